@@ -37,6 +37,13 @@ typecheck:
 # Checks that are too heavy for CI.
 .PHONY: test-load test-peers test-trainer test-grpo
 
+# Runs every fuzz target in turn, each for FUZZTIME.
+.PHONY: fuzz
+FUZZTIME ?= 2m
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_test.go' | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1x "./$${file%/*}" || exit; done
+
 test-load: lean
 	go test -count=1 -v -run ServeUnderLoad ./cmd/assay -load 1m
 
