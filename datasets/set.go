@@ -57,13 +57,6 @@ func (s *Set) Counts() (c Counts) {
 // Pins returns the version of each remote source: a Hub commit, or a file's SHA-256.
 func (s *Set) Pins() map[string]string { return maps.Clone(s.corpus.Pins) }
 
-// Format returns the extension, without its dot, that suits a copy of the set: "jsonl", "json",
-// "csv", "tsv" or "parquet". It is "jsonl" for Lean files and for sources in several formats.
-func (s *Set) Format() string { return s.corpus.Format }
-
-// ShardOf returns which of n shards holds a problem, from 0 to n-1. It is the same on every machine.
-func ShardOf(id string, n int) int { return corpus.ShardOf(id, n) }
-
 // Problems streams the selected problems, and stops after an error. Each call reads the sources
 // again. The caller owns each problem.
 func (s *Set) Problems(ctx context.Context) iter.Seq2[*Problem, error] {

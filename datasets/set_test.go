@@ -15,6 +15,7 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/proofassay/assay/configs"
+	"github.com/proofassay/assay/internal/corpus"
 	"github.com/proofassay/assay/internal/table"
 	"github.com/proofassay/assay/internal/testkit"
 	"github.com/proofassay/assay/internal/usage"
@@ -84,10 +85,10 @@ func TestOneProblemInEveryFormat(t *testing.T) {
 	want, sources := ids(t, configs.Data{}, source), []string{source}
 	for _, name := range []string{"x.parquet", "x.csv", "x.json.gz"} {
 		path := filepath.Join(t.TempDir(), name)
-		_, err := load(t, configs.Data{}, source).Write(t.Context(), path, nil, keepAll)
+		_, err := load(t, configs.Data{}, source).corpus.Copy(t.Context(), path, nil, zap.NewNop(), keepAll)
 		require.NoError(t, err)
 		assert.Equal(t, want, ids(t, configs.Data{}, path), name)
-		assert.Equal(t, table.FormatOfName(name), load(t, configs.Data{}, path).Format())
+		assert.Equal(t, table.FormatOfName(name), load(t, configs.Data{}, path).corpus.Format)
 		sources = append(sources, path)
 	}
 	assert.Equal(t, want, ids(t, configs.Data{}, testkit.File(t, "x.csv", "Answer;Question;pass_rate\n025;a;0\n0.5;b;1\n")))
@@ -103,7 +104,7 @@ func TestOneProblemInEveryFormat(t *testing.T) {
 func TestHashesNeverChange(t *testing.T) {
 	// Runs on disk, and shards on other machines, depend on these.
 	assert.Equal(t, []string{"eef6cd7711a23d56"}, ids(t, configs.Data{}, testkit.File(t, "x.jsonl", `{"question":"a","answer":"1"}`)))
-	assert.Equal(t, 936, ShardOf("mathd_algebra_478", 1000))
+	assert.Equal(t, 936, corpus.ShardOf("mathd_algebra_478", 1000))
 }
 
 func TestShardsMergeToTheWholeSelection(t *testing.T) {
@@ -119,7 +120,7 @@ func TestShardsMergeToTheWholeSelection(t *testing.T) {
 		data.Shard = fmt.Sprint(shard, "/3")
 		got := ids(t, data, path)
 		assert.InDelta(t, 100, len(got), 25)
-		assert.Equal(t, slices.DeleteFunc(slices.Clone(whole), func(id string) bool { return ShardOf(id, 3) != shard }), got)
+		assert.Equal(t, slices.DeleteFunc(slices.Clone(whole), func(id string) bool { return corpus.ShardOf(id, 3) != shard }), got)
 	}
 	assert.Equal(t, whole[:10], ids(t, configs.Data{Shuffle: true, Seed: 7, Offset: 20, Limit: 10}, path), "a larger limit extends a smaller")
 	assert.NotEqual(t, whole, ids(t, configs.Data{Shuffle: true, Seed: 8, Offset: 20, Limit: 300}, path))
@@ -183,17 +184,17 @@ func TestProblemsStopsOnChangeOrCancel(t *testing.T) {
 	assert.ErrorContains(t, last(t.Context()), "changed while it was being read")
 }
 
-func TestWriteChoosesByID(t *testing.T) {
+func TestACopyChoosesByID(t *testing.T) {
 	set := load(t, configs.Data{Shuffle: true}, testkit.File(t, "x.jsonl", rows("a", "b", "a")))
-	path, added := filepath.Join(t.TempDir(), "kept.csv"), []Column{{"rate", 0.0}}
+	path, added := filepath.Join(t.TempDir(), "kept.csv"), []table.Column{{Name: "rate", Like: 0.0}}
 	for keep, want := range map[string]string{"a#2 b": "b,q1,1,0.0\na,q2,2,0.0\n", "": ""} {
-		n, err := set.Write(t.Context(), path, added, func(id string) ([]any, bool) { return []any{0.0}, slices.Contains(strings.Fields(keep), id) })
+		n, err := set.corpus.Copy(t.Context(), path, added, zap.NewNop(), func(id string) ([]any, bool) { return []any{0.0}, slices.Contains(strings.Fields(keep), id) })
 		require.NoError(t, err)
 		text, _ := os.ReadFile(path)
 		assert.Equal(t, "id,question,answer,rate\n"+want, string(text))
 		assert.Len(t, strings.Fields(keep), n)
 	}
-	_, err := set.Write(t.Context(), path, added, func(string) ([]any, bool) { return []any{"0"}, true })
+	_, err := set.corpus.Copy(t.Context(), path, added, zap.NewNop(), func(string) ([]any, bool) { return []any{"0"}, true })
 	assert.ErrorContains(t, err, `column "rate" takes float64, not string`)
 }
 

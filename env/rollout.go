@@ -40,9 +40,3 @@ type Rollout struct {
 	// Messages, if set, is then the whole conversation.
 	Rewards *scoring.Rewards
 }
-
-// SingleTurn asks the model once.
-func SingleTurn(ctx context.Context, episode Episode) (Rollout, error) {
-	reply, err := episode.Model.Sample(ctx, episode.Request)
-	return Rollout{Reply: reply}, err
-}

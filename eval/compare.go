@@ -2,20 +2,51 @@ package eval
 
 import (
 	"context"
+	"encoding/json"
+	"strings"
 
 	"github.com/proofassay/assay/eval/internal/compare"
 )
 
-type (
-	// CompareOptions name the Metric that decides (by default pass@1), and allow the Overlap of
-	// different sets of problems to be compared. The zero value will do.
-	CompareOptions = compare.Options
-	// Comparison is the result of [Compare]. Its JSON form is what `assay compare --json` prints.
-	Comparison = compare.Result
-)
+// CompareOptions are the choices in a comparison. The zero value will do.
+type CompareOptions struct {
+	// Metric names the figure that decides. The default is pass@1.
+	Metric string
+	// Overlap allows runs on different problems, and compares those that they share.
+	Overlap bool
+}
+
+// Comparison is what two runs say of each other, by the metric that decides.
+type Comparison struct {
+	Metric string
+	// Better and Worse are both false when the difference could be noise.
+	Better, Worse bool
+	// Difference is after less before. Low and High bound its 95% interval, and P is two-sided.
+	Difference, Low, High, P float64
+
+	details compare.Result
+}
 
 // Compare says whether the run in the directory after did better than the one in before. It pairs
 // their problems by content, and only reads, so either run may be under way.
 func Compare(ctx context.Context, before, after string, options CompareOptions) (*Comparison, error) {
-	return compare.Dirs(ctx, before, after, options)
+	result, err := compare.Dirs(ctx, before, after, compare.Options(options))
+	if err != nil {
+		return nil, err
+	}
+	c := result.Primary
+	return &Comparison{
+		Metric: c.Name, Better: result.Verdict == compare.Better, Worse: result.Verdict == compare.Worse,
+		Difference: c.Difference, Low: c.Low, High: c.High, P: c.P, details: *result,
+	}, nil
 }
+
+// String returns what `assay compare` prints.
+func (c *Comparison) String() string {
+	var text strings.Builder
+	c.details.Print(&text)
+	return text.String()
+}
+
+// MarshalJSON returns what `assay compare --json` prints: every metric, and the problems that moved.
+func (c *Comparison) MarshalJSON() ([]byte, error) { return json.Marshal(&c.details) }

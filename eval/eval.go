@@ -1,34 +1,80 @@
 // Package eval evaluates a model: it draws replies to problems, scores them, and keeps both in a run
 // directory from which the same call resumes.
 //
-// Samples that an outage leaves unscored are no error. The summary counts them, they enter no
+// Samples that an outage leaves unscored are no error. The [Summary] counts them, they enter no
 // figure, and the next call tries them again.
 package eval
 
 import (
 	"context"
 
+	"go.uber.org/zap"
+
 	"github.com/proofassay/assay/configs"
-	"github.com/proofassay/assay/eval/internal/metrics"
+	"github.com/proofassay/assay/env"
 	"github.com/proofassay/assay/eval/internal/pipeline"
+	"github.com/proofassay/assay/scoring"
 )
 
-type (
-	// Options are what a caller chooses beyond the config: an Environment, further Scorers, a
-	// Sampler, a Progress callback, a Log, MaxPending and DryRun. The zero value will do.
-	Options = pipeline.Options
-	// Progress is how far a run has come.
-	Progress = pipeline.Progress
-	// Summary is the result of a run. Its Metrics method gives the figures of metrics.json.
-	Summary = metrics.Summary
-	// Figure is a named estimate with its 95% interval over problems.
-	Figure = metrics.Figure
-)
+// Options are what a caller chooses beyond the config. The zero value will do.
+type Options struct {
+	// Environment replaces the one that the config describes.
+	Environment *env.Environment
+	// Scorers are added to the built-in ones, for the config to name.
+	Scorers []scoring.Definition
+	// Sampler replaces the config's endpoint. The config's model then only names it.
+	Sampler env.Sampler
+	// MaxPending, if not 0, leaves all but that many of the samples that await a verdict unscored.
+	MaxPending int
+	// DryRun counts the work that is left, and does none of it.
+	DryRun bool
+	// Progress is called a few times a second, from one goroutine.
+	Progress func(Progress)
+	Log      *zap.Logger
+}
+
+// Progress is how far a run has come, earlier attempts included.
+type Progress struct {
+	// Done counts the samples that are scored, or stored if the run does not score. Total is the
+	// number expected, which falls as problems turn out invalid or stop early.
+	Done, Total int
+	// Scored and Accepted give the pass rate so far.
+	Scored, Accepted int
+	// Backlog counts the stored samples that wait for a verdict.
+	Backlog int
+	// Unscored counts the samples that this attempt has given up on.
+	Unscored int
+	// Invalid counts the problems that cannot be posed.
+	Invalid int
+	// Tokens counts those drawn in this attempt.
+	Tokens int64
+}
 
 // Run draws and scores whatever the run in cfg.Out still lacks. If ctx ends, it returns the
 // context's error once all that it has drawn is on disk.
 func Run(ctx context.Context, cfg *configs.Config, options Options) (*Summary, error) {
 	unfiltered := *cfg
 	unfiltered.Filter = configs.Default().Filter
-	return pipeline.Run(ctx, pipeline.Job{Options: options, Command: "eval", Config: &unfiltered, Plan: pipeline.Rounds(cfg)})
+	job := options.job("eval", &unfiltered)
+	job.Plan = pipeline.Rounds(cfg)
+	return run(ctx, job)
+}
+
+func (o Options) job(command string, cfg *configs.Config) pipeline.Job {
+	job := pipeline.Job{
+		Command: command, Config: cfg, Environment: o.Environment, Scorers: o.Scorers, Sampler: o.Sampler,
+		MaxPending: o.MaxPending, DryRun: o.DryRun, Log: o.Log,
+	}
+	if o.Progress != nil {
+		job.Progress = func(p pipeline.Progress) { o.Progress(Progress(p)) }
+	}
+	return job
+}
+
+func run(ctx context.Context, job pipeline.Job) (*Summary, error) {
+	result, err := pipeline.Run(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	return newSummary(result), nil
 }

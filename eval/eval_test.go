@@ -64,7 +64,7 @@ func TestSamplingRunsAnyDistanceAheadOfAStuckScorer(t *testing.T) {
 	}
 	summary, err := eval.Run(ctx, cfg, options)
 	require.NoError(t, err)
-	assert.Equal(t, problems, summary.Scored)
+	assert.EqualValues(t, problems, summary.Metrics["scored"])
 }
 
 func TestTheEndpointStaysFullWhileScoringLags(t *testing.T) {
@@ -96,7 +96,7 @@ func TestTheEndpointStaysFullWhileScoringLags(t *testing.T) {
 	cfg.Endpoint.BaseURL, cfg.Endpoint.Concurrency = []string{server.URL}, concurrency
 	summary, err := eval.Run(ctx, cfg, options)
 	require.NoError(t, err)
-	assert.Equal(t, problems, summary.Scored)
+	assert.EqualValues(t, problems, summary.Metrics["scored"])
 	assert.Equal(t, concurrency, server.Peak())
 }
 
@@ -116,15 +116,15 @@ func TestAFailingScorerLeavesSamplesUnscoredUntilTheNextRun(t *testing.T) {
 	options.Progress = func(p eval.Progress) { last = p }
 	summary, err := eval.Run(t.Context(), cfg, options)
 	require.NoError(t, err)
-	assert.Equal(t, []int{3, 1}, []int{summary.Scored, summary.Unscored})
-	assert.Equal(t, 1.0, summary.Metrics()["pass@1"])
+	assert.Equal(t, []int{3, 1}, []int{int(summary.Metrics["scored"]), summary.Unfinished})
+	assert.Equal(t, 1.0, summary.Metrics["pass@1"])
 	assert.Contains(t, summary.Outage, "the checker is away")
 	assert.Equal(t, eval.Progress{Done: 3, Total: 4, Scored: 3, Accepted: 3, Unscored: 1}, last)
 
 	down.Store(false)
 	summary, err = eval.Run(t.Context(), cfg, options)
 	require.NoError(t, err)
-	assert.Equal(t, []int{4, 0}, []int{summary.Scored, summary.Unscored})
+	assert.Equal(t, []int{4, 0}, []int{int(summary.Metrics["scored"]), summary.Unfinished})
 	assert.EqualValues(t, 4, model.calls.Load())
 }
 
@@ -161,7 +161,7 @@ func TestChecksAreKeptAndACheckerMayNotChange(t *testing.T) {
 	for cfg.Samples = 1; cfg.Samples <= 2; cfg.Samples++ {
 		summary, err := eval.Run(t.Context(), cfg, options)
 		require.NoError(t, err)
-		assert.Equal(t, 0.75, summary.Metrics()["pass@1"])
+		assert.Equal(t, 0.75, summary.Metrics["pass@1"])
 	}
 	assert.EqualValues(t, 4, scorer.validated.Load())
 	assert.EqualValues(t, 6, model.calls.Load())
@@ -179,7 +179,7 @@ func TestFurtherMetricsAreAveragedSummedOrDivided(t *testing.T) {
 	options.Sampler = &echo{}
 	summary, err := eval.Run(t.Context(), cfg, options)
 	require.NoError(t, err)
-	metrics := summary.Metrics()
+	metrics := summary.Metrics
 	assert.Equal(t, []float64{2, 4, 0.5}, []float64{metrics["size_avg"], metrics["cost_sum"], metrics["rules"]})
 	assert.NotContains(t, metrics, "rules_total_avg")
 }

@@ -34,7 +34,7 @@ func ExampleRun() {
 		log.Print(err)
 		return
 	}
-	fmt.Println(summary.Scored, summary.Metrics()["pass@2"])
+	fmt.Println(summary.Metrics["scored"], summary.Metrics["pass@2"])
 	// Output: 4 0.5
 }
 
@@ -70,6 +70,6 @@ func ExampleRun_environment() {
 		log.Print(err)
 		return
 	}
-	fmt.Println(summary.Metrics()["accuracy"])
+	fmt.Println(summary.Metrics["accuracy"])
 	// Output: 0.25
 }

@@ -15,15 +15,15 @@ import (
 
 // Merge joins the shards of a run into the run that one machine would have made, in out. It refuses
 // shards that do not match, are unfinished, or are not all there.
-func Merge(ctx context.Context, dirs []string, out string, options Options) (merged Filtered, err error) {
+func Merge(ctx context.Context, dirs []string, out string, options Options) (*Summary, error) {
 	if len(dirs) == 0 || slices.ContainsFunc(dirs, func(dir string) bool { return sameFolder(dir, out) }) {
-		return merged, usage.Errorf("give the shards' run directories, and an --out that is none of them")
+		return nil, usage.Errorf("give the shards' run directories, and an --out that is none of them")
 	}
 	var shards []*rundir.Run
 	for _, dir := range dirs {
 		shard, err := rundir.OpenReadOnly(dir)
 		if err != nil {
-			return merged, err
+			return nil, err
 		}
 		defer shard.Close()
 		shards = append(shards, shard)
@@ -31,7 +31,7 @@ func Merge(ctx context.Context, dirs []string, out string, options Options) (mer
 	manifest := shards[0].Manifest
 	cfg := *manifest.Config
 	cfg.Out, cfg.Data.Shard = out, ""
-	job := pipeline.Job{Options: options, Command: manifest.Command, Config: &cfg}
+	job := options.job(manifest.Command, &cfg)
 
 	var plan pipeline.Plan
 	switch manifest.Command {
@@ -40,14 +40,12 @@ func Merge(ctx context.Context, dirs []string, out string, options Options) (mer
 	case "filter":
 		rule, err := band.NewRule(&cfg)
 		if err != nil {
-			return merged, err
+			return nil, err
 		}
-		plan, job.Sink = rule.Plan, merged.sink(rule)
+		plan, job.Sink = rule.Plan, rule.Write
 	}
 	job.Source = func(ctx context.Context, log *zap.Logger) (*pipeline.Source, error) {
 		return imported.Shards(ctx, shards, &cfg, plan, log)
 	}
-	summary, err := pipeline.Run(ctx, job)
-	merged.Summary = summary
-	return merged, err
+	return run(ctx, job)
 }

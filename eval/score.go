@@ -21,7 +21,8 @@ import (
 func Score(ctx context.Context, cfg *configs.Config, options Options) (*Summary, error) {
 	scored := *cfg
 	scored.GenerateOnly = false
-	source := func(ctx context.Context, log *zap.Logger) (_ *pipeline.Source, err error) {
+	job := options.job("score", &scored)
+	job.Source = func(ctx context.Context, log *zap.Logger) (_ *pipeline.Source, err error) {
 		environment := options.Environment
 		if len(cfg.Generations) == 0 || environment == nil && len(cfg.Data.Problems) == 0 {
 			return nil, usage.Errorf("nothing to score: name a run directory, or give both --problems and --generations")
@@ -36,7 +37,7 @@ func Score(ctx context.Context, cfg *configs.Config, options Options) (*Summary,
 		}
 		return imported.Files(ctx, cfg, environment, log)
 	}
-	return pipeline.Run(ctx, pipeline.Job{Options: options, Command: "score", Config: &scored, Source: source})
+	return run(ctx, job)
 }
 
 // Rescore scores the replies of the run in dir, with neither its dataset nor an endpoint. The
@@ -50,7 +51,7 @@ func Rescore(ctx context.Context, dir string, cfg *configs.Config, options Optio
 		return nil, err
 	}
 	scored := asDrawn(cfg, manifest.Config)
-	job := pipeline.Job{Options: options, Command: "score", Config: scored}
+	job := options.job("score", scored)
 	if cfg.Out == "" || sameFolder(dir, cfg.Out) {
 		if imported.Narrows(cfg.Data) {
 			return nil, usage.Errorf("a selection of a run's problems must be scored into another --out")
@@ -58,21 +59,21 @@ func Rescore(ctx context.Context, dir string, cfg *configs.Config, options Optio
 		scored.Out = dir
 		job.Source = func(context.Context, *zap.Logger) (*pipeline.Source, error) { return &pipeline.Source{}, nil }
 		if manifest.Command == "filter" {
-			job.Sink = refilter(scored, cmp.Or(options.Log, zap.NewNop()))
+			job.Sink = refilter
 		}
-		return pipeline.Run(ctx, job)
+		return run(ctx, job)
 	}
-	run, err := rundir.OpenReadOnly(dir)
+	drawn, err := rundir.OpenReadOnly(dir)
 	if err != nil {
 		return nil, err
 	}
-	defer run.Close()
+	defer drawn.Close()
 	// `assay merge` goes by this.
 	scored.Data.Shard = cmp.Or(cfg.Data.Shard, scored.Data.Shard)
 	job.Source = func(ctx context.Context, _ *zap.Logger) (*pipeline.Source, error) {
-		return imported.Run(ctx, run, cfg.Data)
+		return imported.Run(ctx, drawn, cfg.Data)
 	}
-	return pipeline.Run(ctx, job)
+	return run(ctx, job)
 }
 
 // asDrawn returns cfg with the settings that describe the problems and the replies taken from drawn.

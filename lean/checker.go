@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -123,7 +124,7 @@ func (c *Checker) checkCode(ctx context.Context, problem backend.Problem, code s
 	}
 	return Verdict{
 		Accepted: result.Reason == "", Reason: Reason(result.Reason), Stage: result.Stage, Detail: result.Detail,
-		Code: code, Errors: messagesOf(result.Messages), Axioms: result.Axioms, Answers: result.Answers,
+		Code: code, Errors: slices.Clone(result.Messages), Axioms: result.Axioms, Answers: result.Answers,
 		NativeOnly: result.NativeOnly, CPU: result.CPU, Cached: cached, Backend: result.Backend,
 	}, nil
 }
@@ -149,7 +150,7 @@ func (c *Checker) Compile(ctx context.Context, code string, budget time.Duration
 	if err := c.account(ctx, err); err != nil {
 		return Compilation{}, err
 	}
-	return Compilation{Messages: messagesOf(result.Messages), Reason: Reason(result.Reason), Detail: result.Detail, CPU: result.CPU}, nil
+	return Compilation{Messages: result.Messages, Reason: Reason(result.Reason), Detail: result.Detail, CPU: result.CPU}, nil
 }
 
 // account counts the outcome of a call to the backend, and returns its error as callers should see it.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/proofassay/assay/internal/verdict"
 	"github.com/proofassay/assay/lean/internal/backend"
 )
 
@@ -76,20 +77,13 @@ type Compilation struct {
 	CPU    time.Duration
 }
 
-// Message is one of Lean's messages.
-type Message struct {
-	// Severity is "error", "warning" or "info".
-	Severity string    `json:"severity"`
-	Pos      Position  `json:"pos"`
-	EndPos   *Position `json:"endPos"`
-	Data     string    `json:"data"`
-}
-
-// Position counts lines from 1 and columns, in code points, from 0.
-type Position struct {
-	Line   int `json:"line"`
-	Column int `json:"column"`
-}
+type (
+	// Message is one of Lean's messages: its Severity ("error", "warning" or "info"), its Pos and
+	// EndPos, and its text in Data.
+	Message = backend.Message
+	// Position has a Line, counted from 1, and a Column, counted in code points from 0.
+	Position = verdict.Position
+)
 
 // InvalidProblemError says that a problem's own text does not elaborate.
 type InvalidProblemError struct {
@@ -105,15 +99,3 @@ var (
 	// ErrFailing marks an error that comes when more than half of 8 or more recent checks have failed.
 	ErrFailing = errors.New("the Lean checker keeps failing")
 )
-
-func messagesOf(messages []backend.Message) []Message {
-	var converted []Message
-	for _, m := range messages {
-		message := Message{Severity: m.Severity, Pos: Position(m.Pos), Data: m.Data}
-		if m.EndPos != nil {
-			message.EndPos = new(Position(*m.EndPos))
-		}
-		converted = append(converted, message)
-	}
-	return converted
-}

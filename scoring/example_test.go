@@ -6,8 +6,6 @@ import (
 	"log"
 	"strings"
 
-	"go.uber.org/zap"
-
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/datasets"
 	"github.com/proofassay/assay/scoring"
@@ -15,9 +13,7 @@ import (
 )
 
 // acrostic accepts a poem whose lines begin with the letters of the gold answer.
-type acrostic struct{}
-
-func (acrostic) Score(_ context.Context, sample scoring.Sample) (scoring.Score, error) {
+func acrostic(_ context.Context, sample scoring.Sample) (scoring.Score, error) {
 	var initials []rune
 	for line := range strings.Lines(sample.Completion) {
 		initials = append(initials, []rune(line)[0])
@@ -35,7 +31,7 @@ func ExampleScorer() {
 	registry.Register(scoring.Definition{
 		Name:    "acrostic",
 		Summary: "Whether the lines' initials spell the answer",
-		New:     func(context.Context, *configs.Config, *zap.Logger) (scoring.Scorer, error) { return acrostic{}, nil },
+		Score:   acrostic,
 	})
 
 	cfg := configs.Default()

@@ -29,8 +29,10 @@ type Definition struct {
 	// Check, if set, reads what the scorer needs from a problem when the dataset is loaded, so it
 	// must be quick. It returns [ErrNotApplicable] for a row of another kind.
 	Check func(problem *datasets.Problem) error
-	// New is called at most once for a rubric, when a problem first needs the scorer. ctx covers
-	// only the call.
+	// Score is the whole scorer, for one that has no settings and nothing to start.
+	Score Func
+	// New, in place of Score, makes the scorer. It is called at most once for a rubric, when a problem
+	// first needs the scorer. ctx covers only the call.
 	New func(ctx context.Context, cfg *configs.Config, log *zap.Logger) (Scorer, error)
 }
 

@@ -48,6 +48,12 @@ func NewRubric(cfg *configs.Config, registry *Registry, log *zap.Logger) (*Rubri
 	r := &Rubric{cfg: cfg, log: log, members: map[string]*member{}}
 	for _, definition := range registry.Definitions() {
 		m := &member{Definition: definition}
+		if (m.Score == nil) == (m.New == nil) {
+			return nil, fmt.Errorf("scorer %q needs either Score or New", m.Name)
+		}
+		if m.Score != nil {
+			m.scorer = m.Score
+		}
 		r.members[m.Name] = m
 		if m.Claims != nil {
 			r.claimants = append(r.claimants, m)

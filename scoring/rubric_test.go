@@ -233,3 +233,10 @@ func TestScorersStartOnceAndOnlyWhenNeeded(t *testing.T) {
 	assert.False(t, rubric.NeedsGroup())
 	assert.True(t, b.rubric(t, `"scorers": ["auto", "bonus"]`).NeedsGroup())
 }
+
+func TestADefinitionWithNothingToCallIsRefused(t *testing.T) {
+	var registry Registry
+	registry.Register(Definition{Name: "empty"})
+	_, err := NewRubric(configs.Default(), &registry, nil)
+	assert.ErrorContains(t, err, `"empty" needs either Score or New`)
+}

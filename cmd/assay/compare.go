@@ -25,13 +25,11 @@ func (a *app) compareCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if !a.json {
-			result.Print(a.stdout)
-		} else if err := a.printJSON(result); err != nil {
+		if err := a.print(result); err != nil {
 			return err
 		}
-		if result.Regressed() {
-			return exitError{exitRegression, "regression in " + result.Primary.Name}
+		if result.Worse {
+			return exitError{exitRegression, "regression in " + result.Metric}
 		}
 		return nil
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/proofassay/assay/eval"
 	"github.com/proofassay/assay/internal/testkit"
 )
 
@@ -33,7 +32,26 @@ func marked(t *testing.T, problems string, marks []string, more ...string) strin
 
 func times(n int, mark string) []string { return slices.Repeat([]string{mark}, n) }
 
-func compared(t *testing.T, args ...string) (result eval.Comparison) {
+type change struct {
+	Name                      string
+	Before, After, Difference float64
+	Problems                  int
+}
+
+type comparison struct {
+	Verdict         string
+	Paired          int
+	Primary         change
+	Metrics         []change
+	Before, After   struct{ Unpaired []string }
+	Warnings        []string
+	ChangedVerdicts []object `json:"changed_verdicts"`
+	Gained, Lost    []struct {
+		ProblemID string `json:"problem_id"`
+	}
+}
+
+func compared(t *testing.T, args ...string) (result comparison) {
 	t.Helper()
 	require.NoError(t, json.Unmarshal([]byte(exits(t, 0, append([]string{"compare", "--json"}, args...)...).stdout), &result))
 	return result

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/proofassay/assay/configs"
-	"github.com/proofassay/assay/eval"
 	"github.com/proofassay/assay/internal/baseline"
 	"github.com/proofassay/assay/internal/demo"
 )
@@ -37,8 +36,7 @@ func (a *app) demoCommand() *cobra.Command {
 		if cfg, err = settings.resolve(cfg); err != nil {
 			return err
 		}
-		summary, err := eval.Run(cmd.Context(), cfg, a.runOptions())
-		return a.finishRun(cmd.Context(), cfg, summary, err)
+		return a.runEval(cmd.Context(), cfg, a.runOptions())
 	}
 	return cmd
 }

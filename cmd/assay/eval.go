@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/proofassay/assay/configs"
@@ -29,9 +31,13 @@ func (a *app) evalCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		summary, err := eval.Run(cmd.Context(), cfg, *options)
-		defer a.track(cmd.Context(), cfg, summary)
-		return a.finishRun(cmd.Context(), cfg, summary, err)
+		return a.runEval(cmd.Context(), cfg, *options)
 	}
 	return cmd
+}
+
+func (a *app) runEval(ctx context.Context, cfg *configs.Config, options eval.Options) error {
+	summary, err := eval.Run(ctx, cfg, options)
+	defer a.track(ctx, cfg, summary)
+	return a.finishRun(ctx, cfg, summary, err)
 }

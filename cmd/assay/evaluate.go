@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/proofassay/assay/configs"
-	"github.com/proofassay/assay/eval"
 	"github.com/proofassay/assay/internal/atropos"
 	"github.com/proofassay/assay/internal/usage"
 )
@@ -34,9 +33,7 @@ func (a *app) evaluateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		summary, err := eval.Run(cmd.Context(), cfg, *options)
-		defer a.track(cmd.Context(), cfg, summary)
-		return a.finishRun(cmd.Context(), cfg, summary, err)
+		return a.runEval(cmd.Context(), cfg, *options)
 	}
 	return cmd
 }

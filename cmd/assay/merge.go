@@ -23,9 +23,9 @@ func (a *app) mergeCommand() *cobra.Command {
 			return err
 		}
 		manifest.Config.Out, manifest.Config.Data.Shard = *out, ""
-		result, err := eval.Merge(cmd.Context(), dirs, *out, a.runOptions())
-		defer a.track(cmd.Context(), manifest.Config, result.Summary)
-		return a.finishFilter(cmd.Context(), manifest.Config, result, err)
+		summary, err := eval.Merge(cmd.Context(), dirs, *out, a.runOptions())
+		defer a.track(cmd.Context(), manifest.Config, summary)
+		return a.finishRun(cmd.Context(), manifest.Config, summary, err)
 	}
 	return cmd
 }

@@ -22,7 +22,7 @@ func (a *app) reportCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.Listen, "listen", "", "browse every sample from disk at this loopback `[HOST:]PORT`, until Ctrl-C")
 	options.Ready = func(url string) {
 		if a.json {
-			_ = a.printJSON(map[string]any{"files": orEmpty(options.Out), "url": url})
+			_ = a.printJSON(map[string]any{"files": append([]string{}, options.Out...), "url": url})
 			return
 		}
 		for _, path := range options.Out {

@@ -111,8 +111,15 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	return err
 }
 
-func (a *app) printf(format string, args ...any) {
-	_, _ = io.WriteString(a.stdout, display.Safe(fmt.Sprintf(format, args...)))
+func (a *app) printf(format string, args ...any) { display.Printf(a.stdout, format, args...) }
+
+// print writes a result as text, or with --json as JSON.
+func (a *app) print(result fmt.Stringer) error {
+	if a.json {
+		return a.printJSON(result)
+	}
+	_, err := io.WriteString(a.stdout, result.String())
+	return err
 }
 
 func (a *app) printJSON(value any) error {

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/proofassay/assay/datasets"
+	"github.com/proofassay/assay/internal/corpus"
 	"github.com/proofassay/assay/internal/testkit"
 )
 
@@ -51,7 +51,7 @@ func TestSubmitOnSlurm(t *testing.T) {
 	exits(t, 0, with(flags, "--base-url", testkit.NewServer(t, solver(spreadRates)).URL, "--out", single)...)
 	kept := readFile(t, single, "kept.jsonl")
 	require.NotEmpty(t, kept)
-	shardOf := func(r testkit.Request) int { return datasets.ShardOf(fmt.Sprint("p", problemNumber(r)), 4) }
+	shardOf := func(r testkit.Request) int { return corpus.ShardOf(fmt.Sprint("p", problemNumber(r)), 4) }
 
 	t.Run("a cancelled task and one at its time limit", func(t *testing.T) {
 		// Shards 1 and 3 get stuck after a few replies.

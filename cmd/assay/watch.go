@@ -10,9 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/proofassay/assay/cmd/assay/internal/watch"
 	"github.com/proofassay/assay/configs"
-	"github.com/proofassay/assay/eval/watch"
-	"github.com/proofassay/assay/internal/display"
 	"github.com/proofassay/assay/internal/schema"
 	"github.com/proofassay/assay/internal/slurm"
 	"github.com/proofassay/assay/internal/usage"
@@ -60,13 +59,13 @@ func (a *app) watchCommand() *cobra.Command {
 		flags := settings.flagsFor(sections("track"))
 		options.JobArgs, options.JobSecrets = slices.Concat([]string{"watch", args[0]}, flags.Args, []string{"--job-for-step"}), flags.Secrets
 		if !options.Once && !options.DryRun {
-			options.Changed = func(results *watch.Results) { _ = a.printResults(cfg, results) }
+			options.Changed = func(results *watch.Results) { _ = a.printResults(results) }
 		}
 		results, err := watch.Run(cmd.Context(), args[0], tasks, options)
 		if err != nil {
 			return explainStop(cmd.Context(), cfg, err)
 		}
-		if err := a.printResults(cfg, results); err != nil || options.DryRun {
+		if err := a.printResults(results); err != nil || options.DryRun {
 			return err
 		}
 		return unevaluated(results)
@@ -117,47 +116,9 @@ func (s *settings) resolveTasks() ([]*configs.Config, error) {
 	return tasks, err
 }
 
-func (a *app) printResults(cfg *configs.Config, results *watch.Results) error {
+func (a *app) printResults(results *watch.Results) error {
 	a.status.Clear()
-	if a.json {
-		results.Rows = orEmpty(results.Rows)
-		return a.printJSON(results)
-	}
-	if len(results.Rows) == 0 {
-		a.printf("There is no complete checkpoint yet\n")
-		return nil
-	}
-	metric := cfg.Watch.Best
-	table := display.Table{Align: "rlrlrl"}
-	table.Add("step", "task", metric, "95% interval", "scored")
-	for _, row := range results.Rows {
-		value, interval, scored, note := "", "", "", row.Note
-		if figure, has := row.Metrics[metric]; has {
-			value = showMetric(metric, figure)
-		}
-		if low, has := row.Metrics[metric+"_ci_low"]; has {
-			interval = showMetric(metric, low) + " to " + showMetric(metric, row.Metrics[metric+"_ci_high"])
-		}
-		if row.Status == watch.Done {
-			scored = display.Count(int(row.Metrics["scored"]))
-		} else if note = string(row.Status); row.Note != "" {
-			note += ": " + display.Line(row.Note, 100)
-		}
-		table.Add(fmt.Sprint(row.Step), row.Task, value, interval, scored, note)
-	}
-	table.Print(a.stdout)
-	if best := results.Best; best != nil {
-		a.printf("\nBest: step %d, with %s %s (%s). `assay compare` tells whether a lead is more than noise\n\n",
-			best.Step, metric, showMetric(metric, best.Value), best.Checkpoint)
-	}
-	return nil
-}
-
-func showMetric(name string, value float64) string {
-	if strings.Contains(name, "@") || name == "accuracy" || strings.HasSuffix(name, "_rate") {
-		return display.Percent(value)
-	}
-	return fmt.Sprintf("%.3f", value)
+	return a.print(results)
 }
 
 // unevaluated returns the error of a watch that has checkpoints left.

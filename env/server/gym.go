@@ -175,7 +175,7 @@ func movedDown(messages []lean.Message, lines int) (moved []lean.Message) {
 func feedback(code string, messages []lean.Message) *verdict.Feedback {
 	all := &verdict.Feedback{Code: code}
 	for _, m := range messages {
-		all.Errors = append(all.Errors, verdict.FeedbackError{Pos: verdict.Position(m.Pos), EndPos: (*verdict.Position)(m.EndPos), Data: m.Data})
+		all.Errors = append(all.Errors, verdict.FeedbackError{Pos: m.Pos, EndPos: m.EndPos, Data: m.Data})
 	}
 	return all
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"go.uber.org/zap"
 
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/scoring"
@@ -113,7 +112,7 @@ func item(completion string) object {
 }
 
 func define(name string, score scoring.Func) scoring.Definition {
-	return scoring.Definition{Name: name, New: func(context.Context, *configs.Config, *zap.Logger) (scoring.Scorer, error) { return score, nil }}
+	return scoring.Definition{Name: name, Score: score}
 }
 
 // held returns a scorer that accepts every reply, once release is closed.

@@ -39,6 +39,22 @@ func Count(n int) string {
 // Percent writes a rate from 0 to 1.
 func Percent(rate float64) string { return fmt.Sprintf("%.1f%%", 100*rate) }
 
+// IsRate reports whether the figure of this name is a share from 0 to 1, and not a mean reward.
+func IsRate(name string) bool { return name != "avg_score" && !strings.HasSuffix(name, "_avg") }
+
+// Figure writes the value of a run's figure: a rate as a percentage, and a mean with three decimals.
+func Figure(name string, value float64) string {
+	if IsRate(name) {
+		return Percent(value)
+	}
+	return fmt.Sprintf("%.3f", value)
+}
+
+// Printf is fmt.Fprintf with its output made [Safe].
+func Printf(w io.Writer, format string, args ...any) {
+	_, _ = io.WriteString(w, Safe(fmt.Sprintf(format, args...)))
+}
+
 // Table is rows of cells in aligned columns.
 type Table struct {
 	// Align has an l or an r for each column.

@@ -8,29 +8,16 @@ import (
 	"io"
 	"maps"
 
-	"github.com/proofassay/assay/datasets"
+	"go.uber.org/zap"
+
 	"github.com/proofassay/assay/eval/internal/metrics"
 	"github.com/proofassay/assay/internal/atomicfile"
+	"github.com/proofassay/assay/internal/corpus"
 	"github.com/proofassay/assay/internal/journal"
 	"github.com/proofassay/assay/internal/rundir"
 	"github.com/proofassay/assay/internal/table"
 	"github.com/proofassay/assay/internal/usage"
 )
-
-// Result is what a filter made of a run.
-type Result struct {
-	// KeptPath is the file of the rows that were kept.
-	KeptPath  string           `json:"kept_path"`
-	Decisions map[Decision]int `json:"decisions"`
-	// Histogram counts the decided problems by tenths of the rate. The last holds 1 too, and the two
-	// ends any reward beyond them.
-	Histogram [10]int `json:"histogram"`
-	// FullSamples is how many a run without early stopping draws, and SavedSamples how many of them
-	// were not drawn. SavedTokens puts those at the mean length of the others.
-	FullSamples  int `json:"full_samples"`
-	SavedSamples int `json:"saved_samples"`
-	SavedTokens  int `json:"saved_tokens"`
-}
 
 // row is a line of decisions.jsonl.
 type row struct {
@@ -60,9 +47,29 @@ func (r *Rule) row(p *rundir.Problem) row {
 	return out
 }
 
-// WriteDecisions writes every problem's counts and decision.
-func (r *Rule) WriteDecisions(run *rundir.Run, summary *metrics.Summary) (*Result, error) {
-	result := &Result{Decisions: map[Decision]int{Kept: 0, TooEasy: 0, TooHard: 0, Invalid: 0, Undecided: 0}}
+// Write writes the decisions and the kept rows, and adds their counts to the summary.
+func (r *Rule) Write(ctx context.Context, run *rundir.Run, summary *metrics.Summary, log *zap.Logger) error {
+	cfg := run.Manifest.Config
+	if cfg.GenerateOnly {
+		return nil
+	}
+	result, err := r.writeDecisions(run, summary)
+	if err != nil {
+		return err
+	}
+	if len(cfg.Data.Problems) == 0 {
+		err = r.writeKeptFromRun(run, result)
+	} else {
+		err = r.writeKept(ctx, run, result, log)
+	}
+	if err == nil {
+		summary.Filter = result
+	}
+	return err
+}
+
+func (r *Rule) writeDecisions(run *rundir.Run, summary *metrics.Summary) (*metrics.Filtered, error) {
+	result := &metrics.Filtered{Decisions: map[Decision]int{Kept: 0, TooEasy: 0, TooHard: 0, Invalid: 0, Undecided: 0}}
 	err := atomicfile.Write(run.Path(rundir.DecisionsFile), func(w io.Writer) (err error) {
 		var line []byte
 		for _, p := range run.Problems {
@@ -71,7 +78,7 @@ func (r *Rule) WriteDecisions(run *rundir.Run, summary *metrics.Summary) (*Resul
 					"set --filter.least_reward and --filter.most_reward and run again, which draws only what is then missing", p.ID, r.LeastReward, r.MostReward)
 			}
 			out := r.row(p)
-			result.add(out, r.n, len(p.Samples))
+			count(result, out, r.n, len(p.Samples))
 			if line, err = journal.Encode(line[:0], out); err != nil {
 				return err
 			}
@@ -85,7 +92,7 @@ func (r *Rule) WriteDecisions(run *rundir.Run, summary *metrics.Summary) (*Resul
 	return result, err
 }
 
-func (result *Result) add(out row, full, drawn int) {
+func count(result *metrics.Filtered, out row, full, drawn int) {
 	result.Decisions[out.Decision]++
 	if out.Decision != Invalid {
 		result.FullSamples += full
@@ -97,19 +104,19 @@ func (result *Result) add(out row, full, drawn int) {
 }
 
 // keptColumns are those that a kept row gains.
-func (r *Rule) keptColumns() []datasets.Column {
-	columns := []datasets.Column{{Name: "pass_rate", Like: 0.0}, {Name: "n_samples", Like: 0}, {Name: "n_correct", Like: 0}}
+func (r *Rule) keptColumns() []table.Column {
+	columns := []table.Column{{Name: "pass_rate", Like: 0.0}, {Name: "n_samples", Like: 0}, {Name: "n_correct", Like: 0}}
 	if r.stops {
-		columns = append(columns, datasets.Column{Name: "pass_rate_partial", Like: false})
+		columns = append(columns, table.Column{Name: "pass_rate_partial", Like: false})
 	}
 	if r.WithGenerations {
-		columns = append(columns, datasets.Column{Name: "pass_rate_generations", Like: []string{}}, datasets.Column{Name: "pass_rate_rewards", Like: []float64{}})
+		columns = append(columns, table.Column{Name: "pass_rate_generations", Like: []string{}}, table.Column{Name: "pass_rate_rewards", Like: []float64{}})
 	}
 	return columns
 }
 
-// WriteKeptFromRun is WriteKept for an environment with no file: it writes the rows that the run stores.
-func (r *Rule) WriteKeptFromRun(run *rundir.Run, result *Result) error {
+// writeKeptFromRun is writeKept for an environment with no file: it writes the rows that the run stores.
+func (r *Rule) writeKeptFromRun(run *rundir.Run, result *metrics.Filtered) error {
 	result.KeptPath = run.Path(rundir.KeptFile("jsonl"))
 	return table.WriteJSON(result.KeptPath, func(yield func([]byte, error) bool) {
 		for _, p := range run.Problems {
@@ -137,12 +144,16 @@ func (r *Rule) storedRow(run *rundir.Run, p *rundir.Problem) ([]byte, error) {
 	return bytes.TrimSpace(line), err
 }
 
-// WriteKept writes the source's rows of the problems that are kept, and notes the file in result.
-func (r *Rule) WriteKept(ctx context.Context, run *rundir.Run, source *datasets.Set, result *Result) error {
+// writeKept writes the source's rows of the problems that are kept, and notes the file in result.
+func (r *Rule) writeKept(ctx context.Context, run *rundir.Run, result *metrics.Filtered, log *zap.Logger) error {
+	source, err := corpus.Open(ctx, run.Manifest.Config.Data, run.Manifest.Config.Columns, zap.NewNop())
+	if err != nil {
+		return fmt.Errorf("the decisions are in %s, but the kept rows must be copied from the dataset: %w", run.Path(rundir.DecisionsFile), err)
+	}
 	ctx, abandon := context.WithCancelCause(ctx)
 	defer abandon(nil)
-	result.KeptPath = run.Path(rundir.KeptFile(source.Format()))
-	written, err := source.Write(ctx, result.KeptPath, r.keptColumns(), func(id string) ([]any, bool) {
+	result.KeptPath = run.Path(rundir.KeptFile(source.Format))
+	written, err := source.Copy(ctx, result.KeptPath, r.keptColumns(), log, func(id string) ([]any, bool) {
 		p := run.Problem(id)
 		if p == nil {
 			return nil, false

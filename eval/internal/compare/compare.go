@@ -21,11 +21,9 @@ const DefaultMetric = "pass@1"
 
 const lengthPrefix = "mean_"
 
-// Options are the choices in a comparison. The zero value will do.
+// Options converts from eval.CompareOptions, which describes the fields.
 type Options struct {
-	// Metric names the figure that decides the verdict.
-	Metric string
-	// Overlap allows runs on different problems, and compares those that they share.
+	Metric  string
 	Overlap bool
 }
 
@@ -130,7 +128,7 @@ func (r *Result) decide(m *matching, name string) error {
 // needed plans for the difference that was seen, or for one point if that is less.
 func needed(name string, d stats.Difference, samples float64) *Needed {
 	size := math.Abs(d.Mean)
-	if metrics.IsRate(name) {
+	if display.IsRate(name) {
 		size = max(size, 0.01)
 	}
 	problems, times := d.Needs(size)

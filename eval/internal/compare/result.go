@@ -5,7 +5,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/proofassay/assay/eval/internal/metrics"
 	"github.com/proofassay/assay/internal/display"
 	"github.com/proofassay/assay/internal/stats"
 )
@@ -45,9 +44,6 @@ type Result struct {
 	Setup    []Setting `json:"setup_differences"`
 	Warnings []string  `json:"warnings"`
 }
-
-// Regressed reports whether the primary metric dropped by more than chance would give.
-func (r *Result) Regressed() bool { return r.Verdict == Worse }
 
 // Origin describes one of the runs.
 type Origin struct {
@@ -126,13 +122,10 @@ func (c Change) Verdict() string {
 
 // Level writes a value of a figure for a reader.
 func Level(name string, value float64) string {
-	switch {
-	case strings.HasPrefix(name, lengthPrefix):
+	if strings.HasPrefix(name, lengthPrefix) {
 		return display.Count(int(math.Round(value)))
-	case metrics.IsRate(name):
-		return display.Percent(value)
 	}
-	return fmt.Sprintf("%.3f", value)
+	return display.Figure(name, value)
 }
 
 // Signed writes a difference in a figure. That of a rate is in percentage points.

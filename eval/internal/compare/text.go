@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/proofassay/assay/eval/internal/metrics"
 	"github.com/proofassay/assay/internal/display"
 )
 
@@ -25,7 +24,7 @@ func (r *Result) conclusion() string {
 }
 
 func unitOf(name string) string {
-	if metrics.IsRate(name) {
+	if display.IsRate(name) {
 		return " points"
 	}
 	return ""
@@ -34,7 +33,7 @@ func unitOf(name string) string {
 // Print writes the comparison for a terminal. The conclusion comes last, where the eye rests.
 func (r *Result) Print(w io.Writer) {
 	section := func(table display.Table, format string, args ...any) {
-		_, _ = fmt.Fprintln(w, display.Safe(fmt.Sprintf(format, args...)))
+		display.Printf(w, format+"\n", args...)
 		table.Print(w)
 	}
 	runs := display.Table{Align: "llll"}

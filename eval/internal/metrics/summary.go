@@ -3,7 +3,6 @@ package metrics
 
 import (
 	"maps"
-	"strings"
 
 	"github.com/proofassay/assay/internal/stats"
 )
@@ -34,6 +33,10 @@ type Summary struct {
 	LostToNativeDecide []string
 	PaperDifferences   []string
 
+	// GenerateOnly says that the replies were to be stored, and not scored.
+	GenerateOnly bool
+	// Filter is set for a filter that has scored.
+	Filter *Filtered
 	// DryRun is set, and nothing else but Dir, when no work was done.
 	DryRun *Workload
 }
@@ -50,24 +53,65 @@ type Figure struct {
 	stats.Estimate
 }
 
-// IsRate reports whether a figure is a share from 0 to 1, which is shown as a percentage.
-func IsRate(name string) bool { return name != "avg_score" && !strings.HasSuffix(name, "_avg") }
+// Filtered is what a filter made of a run.
+type Filtered struct {
+	// KeptPath is the file of the rows that were kept.
+	KeptPath  string         `json:"kept_path"`
+	Decisions map[string]int `json:"decisions"`
+	// Histogram counts the decided problems by tenths of the rate. The last holds 1 too, and the two
+	// ends any reward beyond them.
+	Histogram [10]int `json:"histogram"`
+	// FullSamples is how many a run without early stopping draws, and SavedSamples how many of them
+	// were not drawn. SavedTokens puts those at the mean length of the others.
+	FullSamples  int `json:"full_samples"`
+	SavedSamples int `json:"saved_samples"`
+	SavedTokens  int `json:"saved_tokens"`
+}
 
 // Workload is what a run has left to do.
 type Workload struct {
-	Problems           int `json:"problems"`
-	WithoutGenerations int `json:"problems_without_generations"`
-	Generations        int `json:"generations"`
-	AlreadyScored      int `json:"already_scored"`
+	Problems, WithoutGenerations, Generations, AlreadyScored int
 	// Pending counts the stored or imported replies that would be scored.
-	Pending int `json:"pending"`
+	Pending int
 	// ToSample counts the replies that would be drawn before any further verdict is known.
-	ToSample int `json:"to_sample"`
+	ToSample int
+}
+
+// Unfinished counts the samples that another attempt would still have to draw or score.
+func (s *Summary) Unfinished() int {
+	if s.GenerateOnly {
+		return s.Undrawn
+	}
+	return s.Unscored
+}
+
+// JSON returns the summary as a value to encode.
+func (s *Summary) JSON() any {
+	if s.DryRun != nil {
+		return s.Metrics()
+	}
+	fields := map[string]any{
+		"out": s.Dir, "name": s.Name, "model": s.Model, "results": map[string]any{"all": s.Metrics()},
+		"invalid":               append([]InvalidProblem{}, s.Invalid...),
+		"lost_to_native_decide": append([]string{}, s.LostToNativeDecide...),
+		"paper_differences":     append([]string{}, s.PaperDifferences...),
+	}
+	if s.Filter != nil {
+		fields["filter"] = s.Filter
+	}
+	return fields
 }
 
 // Metrics returns every figure under its name in metrics.json. One that cannot be estimated, for
-// want of scored samples, is absent.
+// want of scored samples, is absent. A dry run has only its workload.
 func (s *Summary) Metrics() map[string]float64 {
+	if left := s.DryRun; left != nil {
+		return map[string]float64{
+			"problems": float64(left.Problems), "problems_without_generations": float64(left.WithoutGenerations),
+			"generations": float64(left.Generations), "already_scored": float64(left.AlreadyScored),
+			"pending": float64(left.Pending), "to_sample": float64(left.ToSample),
+		}
+	}
 	all := map[string]float64{
 		"problems": float64(s.Problems), "generated": float64(s.Generated),
 		"scored": float64(s.Scored), "unscored": float64(s.Unscored), "invalid_problems": float64(len(s.Invalid)),

@@ -23,26 +23,17 @@ import (
 	"github.com/proofassay/assay/scoring/builtin"
 )
 
-// Options are what a caller chooses beyond the config. The zero value will do.
-type Options struct {
-	// Environment replaces the one that the config describes.
-	Environment *env.Environment
-	// Scorers are added to the built-in ones, for the config to name.
-	Scorers []scoring.Definition
-	// Sampler replaces the config's endpoint. The config's model then only names it.
-	Sampler env.Sampler
-	// MaxPending, if not 0, leaves all but that many of the samples that await a verdict unscored.
-	MaxPending int
-	// DryRun counts the work that is left, and does none of it.
-	DryRun bool
-	// Progress is called a few times a second, from one goroutine.
-	Progress func(Progress)
-	Log      *zap.Logger
-}
-
 // Job is one command's use of the pipeline.
 type Job struct {
-	Options
+	// These are the fields of eval.Options.
+	Environment *env.Environment
+	Scorers     []scoring.Definition
+	Sampler     env.Sampler
+	MaxPending  int
+	DryRun      bool
+	Progress    func(Progress)
+	Log         *zap.Logger
+
 	Command string
 	Config  *configs.Config
 	// Source is called once the settings are known to be good. Nil means the environment's problems.
@@ -50,7 +41,7 @@ type Job struct {
 	// Plan says which samples to draw. Nil means none.
 	Plan Plan
 	// Sink runs last, on a run that was not interrupted.
-	Sink func(ctx context.Context, run *rundir.Run, summary *metrics.Summary) error
+	Sink func(ctx context.Context, run *rundir.Run, summary *metrics.Summary, log *zap.Logger) error
 }
 
 // Source is where a run's problems come from, and any samples that were drawn elsewhere.
@@ -89,7 +80,7 @@ type session struct {
 // Run does what is left of a job. Samples that stay unscored are no error: the summary counts them.
 func Run(ctx context.Context, job Job) (_ *metrics.Summary, err error) {
 	began := time.Now()
-	s := &session{Job: job, rollout: env.SingleTurn, drawers: job.Config.Endpoint.Concurrency}
+	s := &session{Job: job, rollout: singleTurn, drawers: job.Config.Endpoint.Concurrency}
 	if s.Log == nil {
 		s.Log = zap.NewNop()
 	}
@@ -124,12 +115,20 @@ func Run(ctx context.Context, job Job) (_ *metrics.Summary, err error) {
 	return s.attempt(ctx, began)
 }
 
+func singleTurn(ctx context.Context, episode env.Episode) (env.Rollout, error) {
+	reply, err := episode.Model.Sample(ctx, episode.Request)
+	return env.Rollout{Reply: reply}, err
+}
+
 // Validate reports what is wrong with a job's settings, or missing from them.
 func Validate(job Job) error {
 	cfg := job.Config
 	mistakes := []error{cfg.Validate()}
 	if cfg.Out == "" && !job.DryRun {
 		mistakes = append(mistakes, usage.Errorf("--out is required: the folder in which the run is kept"))
+	}
+	if job.MaxPending < 0 {
+		mistakes = append(mistakes, usage.Errorf("--max-pending cannot be negative"))
 	}
 	if job.Plan != nil && cfg.Model == "" && !job.DryRun {
 		mistakes = append(mistakes, usage.Errorf("--model is required: the name that the server knows, or %q", baseline.Name))
@@ -195,7 +194,7 @@ func (s *session) attempt(ctx context.Context, began time.Time) (*metrics.Summar
 	}
 	summary.Outage = outage
 	if s.Sink != nil {
-		err = s.Sink(ctx, s.run, summary)
+		err = s.Sink(ctx, s.run, summary, s.Log)
 	}
 	return summary, err
 }

@@ -2,20 +2,10 @@ package pipeline
 
 import "github.com/proofassay/assay/internal/rundir"
 
-// Progress is how far a run has come, earlier attempts included.
+// Progress converts to eval.Progress, which describes the fields.
 type Progress struct {
-	// Done counts the samples that are scored, or stored if the run does not score. Total is the
-	// number expected, which falls as problems turn out invalid or stop early.
-	Done, Total int
-	// Scored and Accepted give the pass rate so far.
-	Scored, Accepted int
-	// Backlog counts the stored samples that wait for a verdict.
-	Backlog int
-	// Unscored counts the samples that this attempt has given up on.
-	Unscored int
-	Invalid  int
-	// Tokens counts those drawn in this attempt.
-	Tokens int64
+	Done, Total, Scored, Accepted, Backlog, Unscored, Invalid int
+	Tokens                                                    int64
 }
 
 func (s *schedule) startProgress() {

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/proofassay/assay/internal/verdict"
 )
 
 // Backend runs Lean. Its methods are called from many goroutines, wait their turn, and return soon
@@ -90,11 +92,8 @@ type Message struct {
 	Data     string    `json:"data"`
 }
 
-// Position counts lines from 1 and columns, in code points, from 0.
-type Position struct {
-	Line   int `json:"line"`
-	Column int `json:"column"`
-}
+// Position is a place in the code.
+type Position = verdict.Position
 
 // InvalidError says that a problem does not elaborate.
 type InvalidError struct{ Cause string }

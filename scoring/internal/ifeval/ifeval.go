@@ -9,9 +9,6 @@ import (
 	"context"
 	"strings"
 
-	"go.uber.org/zap"
-
-	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/datasets"
 	"github.com/proofassay/assay/internal/pytext"
 	"github.com/proofassay/assay/scoring"
@@ -47,7 +44,7 @@ func define(name, summary string, read func(*datasets.Problem) ([]instruction, e
 	return scoring.Definition{
 		Name: name, Summary: summary, Conclusive: true,
 		Check: func(p *datasets.Problem) error { _, err := read(p); return err },
-		New:   func(context.Context, *configs.Config, *zap.Logger) (scoring.Scorer, error) { return scorer, nil },
+		Score: scorer,
 	}
 }
 

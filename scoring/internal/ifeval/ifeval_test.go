@@ -36,9 +36,7 @@ func scoreReply(t *testing.T, problem *datasets.Problem, reply string) scoring.S
 	t.Helper()
 	for _, definition := range Definitions() {
 		if definition.Claims(problem) {
-			scorer, err := definition.New(t.Context(), nil, nil)
-			require.NoError(t, err)
-			score, err := scorer.Score(t.Context(), scoring.Sample{Problem: problem, Completion: reply})
+			score, err := definition.Score(t.Context(), scoring.Sample{Problem: problem, Completion: reply})
 			require.NoError(t, err)
 			return score
 		}

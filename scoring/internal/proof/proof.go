@@ -111,7 +111,7 @@ func feedback(verdict lean.Verdict) *scoring.Feedback {
 	all := &scoring.Feedback{Code: verdict.Code}
 	for _, message := range verdict.Errors {
 		all.Errors = append(all.Errors, scoring.FeedbackError{
-			Pos: scoring.Position(message.Pos), EndPos: (*scoring.Position)(message.EndPos), Data: message.Data,
+			Pos: message.Pos, EndPos: message.EndPos, Data: message.Data,
 		})
 	}
 	if len(all.Errors) == 0 {

@@ -22,9 +22,12 @@ func Definitions(solves func(cfg *configs.Config, gold, reply string) bool) []sc
 		define("multiple_choice", "Whether the reply's final choice is the gold letter")
 	choice.Claims, choice.Check = hasChoices, checkLetter
 
-	strict := rule{}.define("strict_math", `Whether the answer in Minerva's form, "Final Answer: The final answer is $X$. I hope it is correct.", is right`)
-	strict.New = func(_ context.Context, cfg *configs.Config, _ *zap.Logger) (scoring.Scorer, error) {
-		return strictMath(*cfg, solves), nil
+	strict := scoring.Definition{
+		Name: "strict_math", Check: hasGold,
+		Summary: `Whether the answer in Minerva's form, "Final Answer: The final answer is $X$. I hope it is correct.", is right`,
+		New: func(_ context.Context, cfg *configs.Config, _ *zap.Logger) (scoring.Scorer, error) {
+			return strictMath(*cfg, solves), nil
+		},
 	}
 
 	return []scoring.Definition{
@@ -56,10 +59,7 @@ type rule struct {
 }
 
 func (r rule) define(name, summary string) scoring.Definition {
-	return scoring.Definition{
-		Name: name, Summary: summary, Check: hasGold,
-		New: func(context.Context, *configs.Config, *zap.Logger) (scoring.Scorer, error) { return r, nil },
-	}
+	return scoring.Definition{Name: name, Summary: summary, Check: hasGold, Score: r.Score}
 }
 
 func hasGold(p *datasets.Problem) error {

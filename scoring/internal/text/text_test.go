@@ -27,8 +27,10 @@ func scoreReply(t *testing.T, name string, truth any, gold, reply string) scorin
 	problem := &datasets.Problem{Answer: gold, Row: map[string]any{"ground_truth": truth}}
 	d := definition(t, name)
 	require.NoError(t, d.Check(problem))
-	scorer, err := d.New(t.Context(), configs.Default(), nil)
-	require.NoError(t, err)
+	var scorer scoring.Scorer = d.Score
+	if d.New != nil {
+		scorer, _ = d.New(t.Context(), configs.Default(), nil)
+	}
 	score, err := scorer.Score(t.Context(), scoring.Sample{Problem: problem, Completion: reply})
 	require.NoError(t, err)
 	return score

@@ -35,6 +35,9 @@ type Results struct {
 	Rows []Row `json:"rows"`
 	// Best is nil until some step has the metric for every task.
 	Best *Best `json:"best"`
+
+	// metric is the one by which the steps are ranked.
+	metric string
 }
 
 // Row is one task at one step.
@@ -71,7 +74,7 @@ func (r *Results) count(status Status) (n int) {
 }
 
 // rank compares only the steps that had the same problems as the latest.
-func (r *Results) rank(metric string) {
+func (r *Results) rank() {
 	latest, tasks := map[string]string{}, map[string]bool{}
 	for _, row := range r.Rows {
 		if tasks[row.Task] = true; row.Status == Done {
@@ -82,7 +85,7 @@ func (r *Results) rank(metric string) {
 	for i, row := range r.Rows {
 		if row.Status == Done && row.problems != latest[row.Task] {
 			r.Rows[i].Note = "other problems than the latest step, so not ranked"
-		} else if value, has := row.Metrics[metric]; has {
+		} else if value, has := row.Metrics[r.metric]; has {
 			values[row.Step] = append(values[row.Step], value)
 		}
 		if len(values[row.Step]) < len(tasks) {
@@ -93,14 +96,13 @@ func (r *Results) rank(metric string) {
 			mean += value / float64(len(tasks))
 		}
 		if r.Best == nil || mean > r.Best.Value {
-			r.Best = &Best{row.Step, metric, mean, row.Checkpoint}
+			r.Best = &Best{row.Step, r.metric, mean, row.Checkpoint}
 		}
 	}
 }
 
 // publish writes the table, and passes new figures on to the trackers and the caller.
 func (w *watcher) publish(ctx context.Context, results *Results) error {
-	results.Rows = append([]Row{}, results.Rows...)
 	if err := saveChanged(filepath.Join(w.cfg.Out, "results.json"), results); err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package watch_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"net/http"
 	"path/filepath"
 	"sync/atomic"
@@ -12,23 +11,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/proofassay/assay/cmd/assay/internal/watch"
 	"github.com/proofassay/assay/configs"
-	"github.com/proofassay/assay/eval/watch"
 	"github.com/proofassay/assay/internal/testkit"
 )
-
-func ExampleRun() {
-	cfg := configs.Default()
-	cfg.UseProblems("dev.jsonl")
-	cfg.Out, cfg.Server.Command = "runs/training", "vllm serve {path} --port {port}"
-	results, err := watch.Run(context.Background(), "output", []*configs.Config{cfg}, watch.Options{Once: true})
-	if err != nil {
-		log.Fatal(err)
-	}
-	for _, row := range results.Rows {
-		fmt.Println(row.Step, row.Status, row.Metrics["pass@1"])
-	}
-}
 
 func save(t *testing.T, dir string, step int) {
 	testkit.WriteFiles(t, dir, fmt.Sprintf("checkpoint-%d/trainer_state.json", step), fmt.Sprintf(`{"global_step": %d}`, step))

@@ -37,7 +37,7 @@ func (w *watcher) checkSettings() error {
 		if checkpoint.OnHub(w.place) && !mentions(cfg.Server.Command, "revision", "branch", "step") {
 			mistakes = append(mistakes, errors.New("--serve-command needs {revision}, or it would serve the main branch at every step"))
 		}
-	} else if cfg.Model != baseline.Name && w.Sampler == nil {
+	} else if cfg.Model != baseline.Name {
 		client, err := endpoint.New("any", cfg.Endpoint, cfg.Sampling, nil)
 		if err == nil {
 			client.Close()
@@ -60,11 +60,8 @@ func mentions(text string, placeholders ...string) bool {
 
 // checkSubmitting is apart from checkSettings, since a job has the same settings and submits nothing.
 func (w *watcher) checkSubmitting() error {
-	switch {
-	case !w.cfg.Watch.Slurm || w.DryRun:
+	if !w.cfg.Watch.Slurm || w.DryRun {
 		return nil
-	case len(w.JobArgs) == 0:
-		return usage.Errorf("watch.slurm needs Options.JobArgs")
 	}
 	return slurm.Available()
 }

@@ -68,7 +68,7 @@ func (w *watcher) modelVaries() bool {
 
 // loads reports whether a checkpoint is served by loading it into the running endpoint.
 func (w *watcher) loads(c checkpoint.Checkpoint) bool {
-	return c.Adapter && w.cfg.Server.Command == "" && !w.modelVaries() && w.cfg.Model != baseline.Name && w.Sampler == nil
+	return c.Adapter && w.cfg.Server.Command == "" && !w.modelVaries() && w.cfg.Model != baseline.Name
 }
 
 // model is the name under which a checkpoint is asked for.
@@ -126,7 +126,7 @@ func (w *watcher) mayDraw(ctx context.Context, cfg *configs.Config) bool {
 	options := w.Options.Options
 	options.DryRun = true
 	summary, err := eval.Run(ctx, cfg, options)
-	return err != nil || summary.DryRun.ToSample > 0
+	return err != nil || summary.Metrics["to_sample"] > 0
 }
 
 // runAll goes on after a task that fails. baseURL, if not empty, replaces the endpoint's addresses.
@@ -142,8 +142,8 @@ func (w *watcher) runAll(ctx context.Context, runs []*configs.Config, baseURL st
 			return err
 		case err != nil:
 			failures = append(failures, err)
-		case summary.Unscored > 0:
-			outages = append(outages, fmt.Errorf("%d %w: %s", summary.Unscored, ErrUnscored, summary.Outage))
+		case summary.Unfinished > 0:
+			outages = append(outages, fmt.Errorf("%d %w: %s", summary.Unfinished, ErrUnscored, summary.Outage))
 		case !readRun(cfg.Out).covers(cfg):
 			failures = append(failures, fmt.Errorf("the results in %s cannot be read back", cfg.Out))
 		}

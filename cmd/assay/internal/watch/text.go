@@ -1,0 +1,47 @@
+package watch
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/proofassay/assay/internal/display"
+)
+
+// String returns the results as a table for a terminal.
+func (r *Results) String() string {
+	if len(r.Rows) == 0 {
+		return "There is no complete checkpoint yet\n"
+	}
+	table := display.Table{Align: "rlrlrl"}
+	table.Add("step", "task", r.metric, "95% interval", "scored")
+	for _, row := range r.Rows {
+		value, interval, scored, note := "", "", "", row.Note
+		if figure, has := row.Metrics[r.metric]; has {
+			value = r.show(figure)
+		}
+		if low, has := row.Metrics[r.metric+"_ci_low"]; has {
+			interval = r.show(low) + " to " + r.show(row.Metrics[r.metric+"_ci_high"])
+		}
+		if row.Status == Done {
+			scored = display.Count(int(row.Metrics["scored"]))
+		} else if note = string(row.Status); row.Note != "" {
+			note += ": " + display.Line(row.Note, 100)
+		}
+		table.Add(fmt.Sprint(row.Step), row.Task, value, interval, scored, note)
+	}
+	var text strings.Builder
+	table.Print(&text)
+	if best := r.Best; best != nil {
+		display.Printf(&text, "\nBest: step %d, with %s %s (%s). `assay compare` tells whether a lead is more than noise\n\n",
+			best.Step, r.metric, r.show(best.Value), best.Checkpoint)
+	}
+	return text.String()
+}
+
+// show writes a value of the metric. That may be any key of metrics.json, and so a count.
+func (r *Results) show(value float64) string {
+	if strings.Contains(r.metric, "@") || r.metric == "accuracy" || strings.HasSuffix(r.metric, "_rate") {
+		return display.Percent(value)
+	}
+	return fmt.Sprintf("%.3f", value)
+}

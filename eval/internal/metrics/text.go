@@ -1,0 +1,149 @@
+package metrics
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/proofassay/assay/internal/display"
+)
+
+// listed is how many problems a closing table names.
+const listed = 10
+
+// Print writes the summary for a terminal.
+func (s *Summary) Print(w io.Writer) {
+	if s.DryRun != nil {
+		s.DryRun.print(w)
+		return
+	}
+	title := s.Name
+	if s.Model != "" {
+		title += ", " + s.Model
+	}
+	if s.GenerateOnly {
+		display.Printf(w, "%s: %s problems, %s replies stored. Score them with `assay score %s`\n", title, display.Count(s.Problems), display.Count(s.Generated), s.Dir)
+	} else {
+		display.Printf(w, "%s: %s problems, %s samples scored, %s unscored\n", title, display.Count(s.Problems), display.Count(s.Scored), display.Count(s.Unscored))
+	}
+	if s.WithoutGenerations > 0 {
+		display.Printf(w, "%s more problems have no generations, and are left out\n", display.Count(s.WithoutGenerations))
+	}
+	s.printFigures(w)
+	s.printRejections(w)
+	s.printProblemLists(w)
+	if len(s.PaperDifferences) > 0 {
+		display.Printf(w, "\nDifferences from the paper's setup:\n  %s\n", strings.Join(s.PaperDifferences, "\n  "))
+	}
+	if s.Filter != nil {
+		s.Filter.print(w, s.Problems)
+	}
+	display.Printf(w, "\nResults are in %s\n", s.Dir)
+}
+
+func (left *Workload) print(w io.Writer) {
+	table := display.Table{Align: "lr"}
+	table.Add("problems", display.Count(left.Problems))
+	if left.WithoutGenerations > 0 {
+		table.Add("problems without generations", display.Count(left.WithoutGenerations))
+	}
+	table.Add("generations", display.Count(left.Generations))
+	table.Add("already scored", display.Count(left.AlreadyScored))
+	table.Add("pending", display.Count(left.Pending))
+	table.Add("to sample", display.Count(left.ToSample))
+	display.Printf(w, "Dry run: nothing was started or written\n")
+	table.Print(w)
+}
+
+func (s *Summary) printFigures(w io.Writer) {
+	table := display.Table{Align: "lrll"}
+	if len(s.Figures) > 0 {
+		table.Add("", "", "95% interval")
+	}
+	for _, f := range s.Figures {
+		partial := ""
+		if f.N < s.Problems && s.Unscored > 0 {
+			partial = fmt.Sprintf("over %s problems", display.Count(f.N))
+		}
+		table.Add(f.Name, display.Figure(f.Name, f.Mean), display.Figure(f.Name, f.Low)+" to "+display.Figure(f.Name, f.High), partial)
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Shares)) {
+		table.Add(name, display.Percent(s.Shares[name]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Totals)) {
+		if total := s.Totals[name]; total != float64(int(total)) {
+			table.Add(name, fmt.Sprintf("%.4f", total))
+		} else if total != 0 {
+			table.Add(name, display.Count(int(total)))
+		}
+	}
+	display.Printf(w, "\n")
+	table.Print(w)
+}
+
+func (s *Summary) printRejections(w io.Writer) {
+	if len(s.Rejections) == 0 {
+		return
+	}
+	reasons := slices.SortedFunc(maps.Keys(s.Rejections), func(x, y string) int {
+		return cmp.Or(s.Rejections[y]-s.Rejections[x], strings.Compare(x, y))
+	})
+	table := display.Table{Align: "lrr"}
+	for _, reason := range reasons {
+		table.Add(reason, display.Count(s.Rejections[reason]), share(s.Rejections[reason], s.Scored))
+	}
+	display.Printf(w, "\nRejected:\n")
+	table.Print(w)
+}
+
+func (s *Summary) printProblemLists(w io.Writer) {
+	if len(s.Invalid) > 0 {
+		fate := "counted as unsolved"
+		if s.Filter != nil {
+			fate = "never kept"
+		}
+		display.Printf(w, "\nInvalid problems, %s: %s\n", fate, display.Count(len(s.Invalid)))
+		table := display.Table{Align: "ll"}
+		for _, p := range s.Invalid[:min(listed, len(s.Invalid))] {
+			table.Add(display.Line(p.ID, 48), display.Line(p.Cause, 90))
+		}
+		table.Print(w)
+		if more := len(s.Invalid) - listed; more > 0 {
+			display.Printf(w, "  and %s more, each with its cause in problems.jsonl\n", display.Count(more))
+		}
+	}
+	if lost := s.LostToNativeDecide; len(lost) > 0 {
+		display.Printf(w, "\nProblems lost only to native_decide (--lean.native_decide accepts it): %s\n  %s\n",
+			display.Count(len(lost)), display.Line(strings.Join(lost[:min(listed, len(lost))], ", "), 400))
+	}
+}
+
+func (f *Filtered) print(w io.Writer, problems int) {
+	const barWidth = 40
+	histogram := display.Table{Align: "lrl"}
+	tallest := max(1, slices.Max(f.Histogram[:]))
+	for i, count := range f.Histogram {
+		bar := strings.Repeat("#", (count*barWidth+tallest-1)/tallest)
+		histogram.Add(fmt.Sprintf("%.1f to %.1f", float64(i)/10, float64(i+1)/10), display.Count(count), bar)
+	}
+	display.Printf(w, "\nProblems by rate:\n")
+	histogram.Print(w)
+
+	decisions := display.Table{Align: "lrr"}
+	for _, decision := range []string{"kept", "too_easy", "too_hard", "invalid", "undecided"} {
+		decisions.Add(strings.ReplaceAll(decision, "_", " "), display.Count(f.Decisions[decision]), share(f.Decisions[decision], problems))
+	}
+	display.Printf(w, "\nDecisions:\n")
+	decisions.Print(w)
+	display.Printf(w, "\n")
+	if f.SavedSamples > 0 {
+		display.Printf(w, "Stopping early saved %s of %s samples (%s), about %s tokens\n",
+			display.Count(f.SavedSamples), display.Count(f.FullSamples), share(f.SavedSamples, f.FullSamples), display.Count(f.SavedTokens))
+	}
+	display.Printf(w, "The kept rows are in %s\n", f.KeptPath)
+}
+
+func share(part, whole int) string { return display.Percent(float64(part) / float64(max(1, whole))) }
