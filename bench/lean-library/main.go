@@ -1,5 +1,5 @@
 // Command lean-library measures what a header of Mathlib's size costs: the import, a fork, and the
-// recovery from a timeout. docs/lean-backends.md explains the method. It needs Linux, and Lean on PATH.
+// recovery from a timeout. docs/benchmarks.md explains the method. It needs Linux, and Lean on PATH.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Command lean measures Assay's Lean checker beside the community REPL. docs/lean-speed.md explains
+// Command lean measures Assay's Lean checker beside the community REPL. docs/benchmarks.md explains
 // the method. It needs Linux, and the Lean that built the REPL on PATH.
 package main
 

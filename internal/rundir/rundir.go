@@ -1,4 +1,4 @@
-// Package rundir is the one reader and writer of a run directory. docs/runs.md gives the format.
+// Package rundir is the one reader and writer of a run directory. docs/reference/formats.md gives the format.
 //
 // An open [Run] holds an index of where each record lies, and reads the records themselves on
 // demand. Reading and appending records is safe for concurrent use. The index is not: it has one

@@ -40,7 +40,7 @@ var benchmarks = []benchmark{
 
 var sizes = []struct{ problems, samples int }{{30, 16}, {244, 32}}
 
-var effort = flag.Int("effort", 1, "simulate that many times the runs, as for the figures in docs/compare.md")
+var effort = flag.Int("effort", 1, "simulate that many times the runs, as for the figures in docs/benchmarks.md")
 
 func runsFor(problems int) int { return *effort * max(2500, 300_000/problems) }
 
