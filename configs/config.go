@@ -5,6 +5,7 @@
 //
 //	yaml     the key; nested keys are joined with dots, and each is also a flag
 //	flag     a short name for that flag
+//	arg      what --help calls the flag's value
 //	default  the value, as it would be typed
 //	help     one line for --help and the manual
 //	choices  the allowed values, separated by commas
@@ -20,9 +21,9 @@ package configs
 
 // Config is everything that describes a run. Start from [Default].
 type Config struct {
-	Presets []string `yaml:"preset" resume:"free" help:"named settings to start from; several are laid over each other in order"`
-	Name    string   `yaml:"name" resume:"free" help:"name of the task in the results"`
-	Out     string   `yaml:"out" resume:"free" help:"the run directory"`
+	Presets []string `yaml:"preset" resume:"free" arg:"NAME" help:"benchmark or prover whose settings to start from; several are laid over each other in order"`
+	Name    string   `yaml:"name" resume:"free" arg:"NAME" help:"name of the task in the results"`
+	Out     string   `yaml:"out" resume:"free" arg:"DIR" help:"the run directory"`
 
 	// The resolved problems are compared on resume, so the way to them may change.
 	Data    Data    `yaml:"data" resume:"free"`
@@ -31,7 +32,7 @@ type Config struct {
 
 	Verifiers Verifiers `yaml:"verifiers"`
 
-	Model    string   `yaml:"model" help:"model name at the endpoint, or \"baseline\" for the built-in Lean tactics"`
+	Model    string   `yaml:"model" arg:"NAME" help:"model name at the endpoint, or \"baseline\" for the built-in Lean tactics"`
 	Samples  int      `yaml:"samples" default:"1" min:"1" max:"1000000" resume:"free" help:"replies to draw for each problem"`
 	Seed     int      `yaml:"seed" help:"seed from which each sample's own is derived"`
 	Endpoint Endpoint `yaml:"endpoint" resume:"free"`
@@ -39,7 +40,7 @@ type Config struct {
 
 	Correction Correction `yaml:"correction"`
 
-	Scorers []string `yaml:"scorers" flag:"scorer" resume:"scoring" help:"scorer as NAME or NAME=WEIGHT (default: lean for formal statements, math for answers)"`
+	Scorers []string `yaml:"scorers" flag:"scorer" resume:"scoring" arg:"NAME[=WEIGHT]" help:"how to judge replies; several are added up by weight (default: lean for formal statements, math for answers)"`
 	Rubric  Rubric   `yaml:"rubric" resume:"scoring"`
 	Lean    Lean     `yaml:"lean" resume:"scoring"`
 	Math    Math     `yaml:"math" resume:"scoring"`
@@ -55,8 +56,8 @@ type Config struct {
 	Server Server `yaml:"server" resume:"free"`
 	Slurm  Slurm  `yaml:"slurm" resume:"free"`
 
-	Generations    []string `yaml:"generations" resume:"free" help:"file or glob of replies that were drawn elsewhere"`
+	Generations    []string `yaml:"generations" resume:"free" arg:"FILE" help:"file or glob of replies that were drawn elsewhere"`
 	GenerateOnly   bool     `yaml:"generate_only" resume:"free" help:"store replies without scoring them"`
-	AllowInvalid   bool     `yaml:"allow_invalid" resume:"free" help:"go on even if many statements do not elaborate"`
+	AllowInvalid   bool     `yaml:"allow_invalid" resume:"free" help:"go on even if many statements do not elaborate, or rows lack what their scorer needs"`
 	SamplesParquet bool     `yaml:"samples_parquet" resume:"free" help:"also write the sample log as samples.parquet"`
 }

@@ -2,16 +2,16 @@ package configs
 
 // Data says which problems a run covers. The selection applies in the order of the fields.
 type Data struct {
-	Problems []string `yaml:"problems" flag:"problems" help:"where the problems are: a file, glob, folder, https:// file or hf://owner/name[@revision]"`
+	Problems []string `yaml:"problems" flag:"problems" arg:"SRC" help:"where the problems are: a file, glob, folder, https:// file or hf://owner/name[@revision]"`
 	Config   string   `yaml:"config" help:"configuration of a Hub dataset that has several"`
 	SHA256   string   `yaml:"sha256" help:"refuse a source whose file does not have this SHA-256"`
-	Split    string   `yaml:"split" flag:"split" help:"keep only this split"`
-	Where    string   `yaml:"where" flag:"where" help:"keep only rows for which this holds, such as \"level >= 4 and subject in ['Algebra']\""`
+	Split    string   `yaml:"split" flag:"split" arg:"NAME" help:"keep only this split"`
+	Where    string   `yaml:"where" flag:"where" arg:"EXPR" help:"keep only rows for which this holds, such as \"level >= 4 and subject in ['Algebra']\""`
 	Shuffle  bool     `yaml:"shuffle" flag:"shuffle" help:"put the problems in a random order, fixed by data.seed"`
 	Seed     int      `yaml:"seed" help:"seed of the shuffle"`
 	Offset   int      `yaml:"offset" flag:"offset" min:"0" help:"skip this many problems"`
 	Limit    int      `yaml:"limit" flag:"limit" min:"0" help:"keep at most this many problems (0: all)"`
-	Shard    string   `yaml:"shard" flag:"shard" help:"keep shard I/N, chosen by a hash of the id; I counts from 0"`
+	Shard    string   `yaml:"shard" flag:"shard" arg:"I/N" help:"keep shard I/N, chosen by a hash of the id; I counts from 0"`
 }
 
 // Columns names the parts of a row whose shape is not recognised. Each is a dotted path.

@@ -11,8 +11,8 @@ import (
 type ReportOptions struct {
 	// Out names the files to write. Each ends in .html, .md or .csv.
 	Out []string
-	// By names the columns by which results are broken down. With none, those that look like categories are.
-	By []string
+	// GroupBy names the columns by which results are broken down. With none, those that look like categories are.
+	GroupBy []string
 	// Embed is the most samples that an HTML file holds.
 	Embed int
 	// Listen is a loopback address at which to browse every sample from disk.
@@ -41,7 +41,7 @@ func Report(ctx context.Context, dirs []string, options ReportOptions) error {
 		defer listener.Close()
 		url, serve = "http://"+listener.Addr().String()+"/", func(r *report.Report) error { return r.Serve(ctx, listener) }
 	}
-	built, err := report.Build(ctx, dirs, options.By, options.Embed)
+	built, err := report.Build(ctx, dirs, options.GroupBy, options.Embed)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func (a *app) compareCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(2),
 	}
 	var options eval.CompareOptions
-	cmd.Flags().StringVar(&options.Metric, "metric", "pass@1", "the metric that decides")
+	cmd.Flags().StringVar(&options.Metric, "metric", "pass@1", "`name` of the metric that decides")
 	cmd.Flags().BoolVar(&options.Overlap, "overlap", false, "if the runs have different problems, compare those in common")
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		result, err := eval.Compare(cmd.Context(), dirs[0], dirs[1], options)

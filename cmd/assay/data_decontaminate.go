@@ -23,7 +23,7 @@ func (a *app) dataDecontaminateCommand() *cobra.Command {
 	}
 	var options overlap.Options
 	against := cmd.Flags().StringArray("against", nil, "benchmarks: `sources` or names of presets")
-	cmd.Flags().IntVar(&options.Words, "ngram", 8, "words in a run that counts as overlap")
+	cmd.Flags().IntVar(&options.Words, "ngram", 8, "a shared run of `N` words counts as overlap")
 	cmd.Flags().StringVar(&options.Out, "out", "", "`file` to write: .parquet, .jsonl, .json, .csv or .tsv")
 	cmd.Flags().BoolVar(&options.Drop, "drop", false, "leave contaminated rows out instead of flagging them")
 	_ = cmd.MarkFlagRequired("against") // it exists

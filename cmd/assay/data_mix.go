@@ -13,15 +13,15 @@ func (a *app) dataMixCommand() *cobra.Command {
 		Short: "Shuffle a share of several datasets together",
 		Long: "Shuffle a share of several datasets together. A weight is the share of that dataset's rows to take,\n" +
 			"from 0 to 1. The selection flags apply to each dataset before its weight does.",
-		Example: `  assay data mix numina.parquet=0.25 lean.jsonl --columns problem,answer --test-size 0.1 --out mix.parquet
+		Example: `  assay data mix numina.parquet=0.25 lean.jsonl --keep-columns problem,answer --test-size 0.1 --out mix.parquet
   assay data mix --recipe open-r1-config.yaml --out mix.parquet`,
 	}
 	flags := cmd.Flags()
 	out := flags.String("out", "", "`file` to write: .parquet, .jsonl, .json, .csv or .tsv")
 	file := flags.String("recipe", "", "YAML `file` with open-r1's dataset_mixture")
-	columns := flags.StringSlice("columns", nil, "columns to keep (default: all)")
-	seed := flags.Int("seed", 0, "seed of the draw and the shuffle")
-	testSize := flags.Float64("test-size", 0, "share or number of rows to set aside, in NAME.test.EXT")
+	columns := flags.StringSlice("keep-columns", nil, "`names` of the columns to keep, with commas between (default: all)")
+	seed := flags.Int("seed", 0, "`seed` of the draw and the shuffle")
+	testSize := flags.Float64("test-size", 0, "`size` of a test set to put aside in NAME.test.EXT: a share, or a number of rows")
 	_ = cmd.MarkFlagRequired("out") // it exists
 	settings := a.addSettings(cmd, rowKeys)
 	cmd.RunE = func(cmd *cobra.Command, sources []string) error {
@@ -38,7 +38,7 @@ func (a *app) dataMixCommand() *cobra.Command {
 		for _, source := range cfg.Data.Problems {
 			recipe.Parts = append(recipe.Parts, mixture.ParsePart(source))
 		}
-		if flags.Changed("columns") {
+		if flags.Changed("keep-columns") {
 			for i := range recipe.Parts {
 				recipe.Parts[i].Columns = *columns
 			}

@@ -23,8 +23,8 @@ func (a *app) dataPushCommand() *cobra.Command {
 	}
 	var target hub.Target
 	to := cmd.Flags().String("to", "", "`dataset` to write to")
-	cmd.Flags().StringVar(&target.Split, "as-split", "", "split to write (default: that of --split, else train)")
-	cmd.Flags().StringVar(&target.Config, "as-config", hub.DefaultConfig, "configuration to write")
+	cmd.Flags().StringVar(&target.Split, "as-split", "", "`name` of the split to write (default: that of --split, else train)")
+	cmd.Flags().StringVar(&target.Config, "as-config", hub.DefaultConfig, "`name` of the configuration to write")
 	cmd.Flags().BoolVar(&target.Public, "public", false, "make a new dataset public")
 	settings := a.addSettings(cmd, rowKeys)
 	cmd.RunE = func(cmd *cobra.Command, sources []string) error {

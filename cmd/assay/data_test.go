@@ -38,7 +38,7 @@ func TestDataMix(t *testing.T) {
 		exits(t, 0, append([]string{"data", "mix", "--out", filepath.Join(dir, name)}, args...)...)
 		return readFile(t, dir, name)
 	}
-	first := mix("x.jsonl", a+"=0.5", b, "--columns", "id,answer", "--seed", "3", "--test-size", "0.11")
+	first := mix("x.jsonl", a+"=0.5", b, "--keep-columns", "id,answer", "--seed", "3", "--test-size", "0.11")
 	train, test := readRows(t, dir, "x.jsonl"), readRows(t, dir, "x.test.jsonl")
 	assert.Len(t, test, 7)
 	taken := map[byte]map[any]bool{'a': {}, 'b': {}}
@@ -55,7 +55,7 @@ func TestDataMix(t *testing.T) {
 	assert.Equal(t, "x\n1\n1\n", mix("plain.csv", writeFile(t, "x.jsonl", `{"x":1} {"x":1}`)), "rows need not be problems, and copies stay")
 
 	for want, args := range map[string][]string{
-		"from 0 to 1": {a + "=3"}, `has no column "a"`: {a, b, "--columns", "a"}, "none is left": {b, "--test-size", "10"},
+		"from 0 to 1": {a + "=3"}, `has no column "a"`: {a, b, "--keep-columns", "a"}, "none is left": {b, "--test-size", "10"},
 		"wieght": {"--recipe", writeFile(t, "x.yaml", "dataset_mixture: {datasets: [{id: x, wieght: 1}]}")},
 	} {
 		assert.Contains(t, exits(t, exitUsage, append([]string{"data", "mix", "--out", dir + "/no.jsonl"}, args...)...).stderr, want)

@@ -17,9 +17,13 @@ func (a *app) demoCommand() *cobra.Command {
 		Short: "Run a small evaluation that needs only Lean",
 		Long: "Let the built-in tactic baseline attempt some problems in core Lean, and check its proofs.\n" +
 			"It needs no model server and no Mathlib. `assay setup` installs Lean.",
-		Args: cobra.NoArgs,
+		Example: "  assay demo\n  assay report runs/demo --out demo.html",
+		Args:    cobra.NoArgs,
 	}
 	settings := a.addSettings(cmd, sections("lean", "samples", "seed"), outputKeys)
+	base := configs.Default()
+	base.Name, base.Model, base.Samples, base.Lean.BudgetS, base.Out = "demo", baseline.Name, 8, 10, filepath.Join("runs", "demo")
+	settings.showDefaults(base)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		scratch, err := os.MkdirTemp("", "assay-demo-")
 		if err != nil {
@@ -30,10 +34,9 @@ func (a *app) demoCommand() *cobra.Command {
 		if err := os.WriteFile(problems, demo.Problems(), 0o666); err != nil {
 			return err
 		}
-		cfg := configs.Default()
-		cfg.Name, cfg.Model, cfg.Samples, cfg.Lean.BudgetS = "demo", baseline.Name, 8, 10
-		cfg.Data.Problems, cfg.Out = []string{problems}, filepath.Join("runs", "demo")
-		if cfg, err = settings.resolve(cfg); err != nil {
+		base.Data.Problems = []string{problems}
+		cfg, err := settings.resolve(base)
+		if err != nil {
 			return err
 		}
 		return a.runEval(cmd.Context(), cfg, a.runOptions())

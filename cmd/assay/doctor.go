@@ -16,10 +16,11 @@ func (a *app) doctorCommand() *cobra.Command {
 		Short: "Check Lean, this machine and the endpoint, and say how to mend them",
 		Long: "Check the Lean toolchain, the project, vm.max_map_count, the memory for each worker, a true and a false proof,\n" +
 			"the sandbox and, if one is given, the endpoint. The exit status is 1 if something is broken.",
-		Args: cobra.NoArgs,
+		Example: "  assay doctor --lean.project ~/mathlib4 --base-url http://localhost:8000/v1 --model my-prover",
+		Args:    cobra.NoArgs,
 	}
 	settings := a.addSettings(cmd, sections("preset", "lean", "model", "endpoint"))
-	imports := cmd.Flags().StringSlice("import", nil, "`MODULE` under which the proofs are checked (default: Mathlib, if it is installed)")
+	imports := cmd.Flags().StringSlice("import", nil, "`module` under which the proofs are checked (default: Mathlib, if it is installed)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cfg, err := settings.resolve(configs.Default())
 		if err != nil {

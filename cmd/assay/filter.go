@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/proofassay/assay/configs"
@@ -27,11 +25,11 @@ func (a *app) filterCommand() *cobra.Command {
 	}
 	settings := a.addSettings(cmd, sections("filter"), loadingKeys, drawingKeys, scoringKeys, outputKeys)
 	settings.manyFiles = true
-	cmd.Flag("samples").DefValue = fmt.Sprint(filterSamples)
+	base := configs.Default()
+	base.Samples = filterSamples
+	settings.showDefaults(base)
 	options := a.addRunFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		base := configs.Default()
-		base.Samples = filterSamples
 		cfg, err := settings.resolveRun(base)
 		if err != nil {
 			return err

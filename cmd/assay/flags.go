@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -25,13 +27,16 @@ func sections(names ...string) scope {
 var (
 	loadingKeys       = sections("preset", "data", "columns", "prompt")
 	scoringKeys scope = func(key schema.Key) bool {
+		if sections("verifiers")(key) {
+			return key.Resume == "scoring"
+		}
 		section, _, _ := strings.Cut(key.Name, ".")
 		return slices.ContainsFunc(schema.Keys(&configs.Config{}), func(k schema.Key) bool {
 			return k.Resume == "scoring" && sections(section)(k)
 		})
 	}
 	outputKeys  = sections("out", "name", "samples_parquet")
-	drawingKeys = sections("model", "samples", "seed", "endpoint", "sampling", "generate_only", "allow_invalid")
+	drawingKeys = sections("verifiers", "model", "samples", "seed", "endpoint", "sampling", "generate_only", "allow_invalid")
 	evalKeys    = []scope{loadingKeys, drawingKeys, sections("correction", "track"), scoringKeys, outputKeys}
 )
 
@@ -60,11 +65,21 @@ func (a *app) addSettings(cmd *cobra.Command, scopes ...scope) *settings {
 	for _, key := range schema.Keys(configs.Default()) {
 		common := !strings.Contains(key.Flag(), ".") || key.Name == "lean.project"
 		if common && !key.IsOpen() && s.reads(key) {
-			s.addFlag(key.Flag(), key).DefValue = key.Tag.Get("default")
+			flag := s.addFlag(key.Flag(), key)
+			flag.DefValue, flag.Annotations = key.Tag.Get("default"), map[string][]string{headingNote: {headingOf(key)}}
 		}
 	}
-	cmd.Long = strings.TrimSpace(cmd.Long + "\n\nEvery config key is also a flag, such as --lean.project or --sampling.top_k. `assay list settings` shows them.")
 	return s
+}
+
+// showDefaults makes the help true for a command that starts from other settings than the usual.
+func (s *settings) showDefaults(base *configs.Config) {
+	usual := schema.Keys(configs.Default())
+	for i, key := range schema.Keys(base) {
+		if flag := s.cmd.Flag(key.Flag()); flag != nil && !reflect.DeepEqual(key.Value.Interface(), usual[i].Value.Interface()) {
+			flag.DefValue = fmt.Sprint(key.Value)
+		}
+	}
 }
 
 func (s *settings) reads(key schema.Key) bool {
@@ -72,7 +87,7 @@ func (s *settings) reads(key schema.Key) bool {
 }
 
 func (s *settings) addFlag(name string, key schema.Key) *pflag.Flag {
-	flag := s.cmd.Flags().VarPF(&collector{s, name, key.Value.Kind()}, name, "", key.Tag.Get("help"))
+	flag := s.cmd.Flags().VarPF(&collector{s, name, key}, name, "", key.Tag.Get("help"))
 	if key.Value.Kind() == reflect.Bool {
 		flag.NoOptDefVal = "true"
 	}
@@ -125,7 +140,7 @@ func (s *settings) prepare(args []string) []string {
 type collector struct {
 	settings *settings
 	name     string
-	kind     reflect.Kind
+	key      schema.Key
 }
 
 func (c *collector) Set(text string) error {
@@ -135,12 +150,10 @@ func (c *collector) Set(text string) error {
 
 func (c *collector) String() string { return "" }
 
+// Type is what the help calls the value.
 func (c *collector) Type() string {
-	switch c.kind {
-	case reflect.Slice:
-		return "strings"
-	case reflect.Float64:
-		return "float"
+	if c.key.Value.Kind() == reflect.Bool {
+		return "bool"
 	}
-	return c.kind.String()
+	return cmp.Or(c.key.Tag.Get("arg"), strings.ReplaceAll(c.key.Tag.Get("choices"), ",", "|"), "N")
 }

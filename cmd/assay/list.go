@@ -27,6 +27,7 @@ func (a *app) listCommand() *cobra.Command {
 		Use:       "list [presets|scorers|settings]",
 		Short:     "List the presets, the scorers or the config keys",
 		Long:      "List the presets, the scorers or the config keys. With no argument, the presets and the scorers.",
+		Example:   "  assay list presets\n  assay list settings --json",
 		ValidArgs: []string{"presets", "scorers", "settings"},
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: func(_ *cobra.Command, kinds []string) error {

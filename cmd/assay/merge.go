@@ -15,7 +15,7 @@ func (a *app) mergeCommand() *cobra.Command {
 		Example: "  assay merge runs/train/shard-* --out runs/train/merged",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	out := cmd.Flags().String("out", "", "the merged run's directory")
+	out := cmd.Flags().String("out", "", "the merged run's `directory`")
 	_ = cmd.MarkFlagRequired("out")
 	cmd.RunE = func(cmd *cobra.Command, dirs []string) error {
 		manifest, err := rundir.ReadManifest(dirs[0])

@@ -23,7 +23,7 @@ func (a *app) runOptions() eval.Options {
 // addRunFlags is runOptions with the flags that set the other options.
 func (a *app) addRunFlags(cmd *cobra.Command) *eval.Options {
 	options := a.runOptions()
-	cmd.Flags().IntVar(&options.MaxPending, "max-pending", 0, "score at most this many of the samples that await a verdict")
+	cmd.Flags().IntVar(&options.MaxPending, "max-pending", 0, "score at most `N` of the samples that await a verdict")
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "count the work that is left; start no Lean and write nothing")
 	return &options
 }

@@ -23,6 +23,11 @@ const exitStatuses = `Exit status:
   4    compare found a regression
   130  interrupted`
 
+const otherCommands = "Other commands"
+
+// The help lists commands in the order in which they are added.
+func init() { cobra.EnableCommandSorting = false }
+
 // app is what the commands share. Results go to stdout; progress and logs go to stderr.
 type app struct {
 	stdout io.Writer
@@ -56,28 +61,17 @@ func (a *app) root() *cobra.Command {
 		Short: "Evaluate language models on problems whose answers can be checked",
 		Long: "Assay evaluates language models on problems whose answers can be checked.\n" +
 			"Try `assay demo`, which needs no model server.\n\n" + exitStatuses,
+		Example: `  assay eval --preset math500 --base-url http://localhost:8000/v1 --model my-model --out runs/math500
+  assay report runs/math500 --out report.html`,
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
-	root.AddCommand(
-		a.evalCommand(),
-		a.evaluateCommand(),
-		a.scoreCommand(),
-		a.filterCommand(),
-		a.mergeCommand(),
-		a.watchCommand(),
-		a.serveCommand(),
-		a.submitCommand(),
-		a.jobCommand(),
-		a.compareCommand(),
-		a.reportCommand(),
-		a.dataCommand(),
-		a.demoCommand(),
-		a.setupCommand(),
-		a.doctorCommand(),
-		a.listCommand(),
-		a.versionCommand(),
-	)
+	addGroup(root, "Get started", a.demoCommand(), a.setupCommand(), a.doctorCommand(), a.listCommand(), a.versionCommand())
+	addGroup(root, "Run a model", a.evalCommand(), a.filterCommand(), a.watchCommand(), a.submitCommand())
+	addGroup(root, "Work with results", a.scoreCommand(), a.reportCommand(), a.compareCommand(), a.mergeCommand())
+	addGroup(root, otherCommands, a.dataCommand(), a.serveCommand(), a.evaluateCommand(), a.jobCommand())
+	root.SetCompletionCommandGroupID(otherCommands)
+	root.SetUsageFunc(printUsage)
 	return root
 }
 

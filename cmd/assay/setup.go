@@ -12,9 +12,10 @@ func (a *app) setupCommand() *cobra.Command {
 		Short: "Install Lean, or a version of Mathlib",
 		Long: "Install Lean in Assay's cache with elan, micromamba, mamba or conda, unless it is already here.\n" +
 			"With --mathlib, make a Lake project with Mathlib built, and print its folder for --lean.project.",
-		Args: cobra.NoArgs,
+		Example: "  assay setup\n  assay setup --mathlib v4.15.0",
+		Args:    cobra.NoArgs,
 	}
-	version := cmd.Flags().String("mathlib", "", "`VERSION` of Mathlib: a release such as v4.15.0, or a commit")
+	version := cmd.Flags().String("mathlib", "", "`version` of Mathlib: a release such as v4.15.0, or a commit")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if cmd.Flags().Changed("mathlib") {
 			project, err := setup.Mathlib(cmd.Context(), *version, a.stderr)

@@ -44,6 +44,8 @@ func (a *app) watchCommand() *cobra.Command {
 	jobStep := cmd.Flags().Int("job-for-step", -1, "evaluate this step only, as the Slurm job for it")
 	_ = cmd.Flags().MarkHidden("job-for-step")
 	settings := a.addSettings(cmd, watchKeys)
+	_ = cmd.Flags().MarkHidden("generate-only") // it is refused
+	cmd.Flag("out").Usage = "folder in which each step gets its run"
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		tasks, err := settings.resolveTasks()
 		if err != nil {

@@ -76,7 +76,7 @@ func (r *Report) checkColumns(by []string) error {
 	for _, column := range by {
 		if slices.Sort(known); !slices.Contains(have, column) {
 			known = slices.Compact(known)
-			return usage.Errorf("--by: no problem has the column %q%s", column, cmp.Or(suggest.Hint(column, known), "; there are "+strings.Join(known, ", ")))
+			return usage.Errorf("--group-by: no problem has the column %q%s", column, cmp.Or(suggest.Hint(column, known), "; there are "+strings.Join(known, ", ")))
 		}
 	}
 	return nil

@@ -59,7 +59,7 @@ func TestFiguresAreThoseOfMetricsJSON(t *testing.T) {
 	// The invalid problem is the third of the even ones.
 	assert.Subset(t, got, map[string]float64{"subject/even/pass@1": 0.5, "subject/even/pass@4": 2.0 / 3, "subject/odd/pass@4": 1.0 / 3})
 
-	got = figures(t, eval.ReportOptions{By: []string{"Tags", "problem_id"}}, dir)
+	got = figures(t, eval.ReportOptions{GroupBy: []string{"Tags", "problem_id"}}, dir)
 	assert.Subset(t, got, map[string]float64{"Tags/a/pass@1": 0, "Tags/b/pass@1": 0.5, "Tags/(none)/pass@4": 0.5, "problem_id/p3/pass@1": 0.25})
 
 	_, page := written(t, ".html", eval.ReportOptions{}, dir)
@@ -79,7 +79,7 @@ func TestAnUnfinishedRunIsReadAsItIsAndShowsNoZeros(t *testing.T) {
 	torn := append(whole, `{"problem_id":"p9","sam`...)
 	require.NoError(t, os.WriteFile(journal, torn, 0o666))
 
-	got := figures(t, eval.ReportOptions{By: []string{"problem_id"}}, dir)
+	got := figures(t, eval.ReportOptions{GroupBy: []string{"problem_id"}}, dir)
 	assert.EqualValues(t, 13, got["unscored"])
 	for name, value := range got {
 		if strings.HasSuffix(name, "pass@1") || strings.HasSuffix(name, "pass@2") {
@@ -162,7 +162,7 @@ func TestForeignTextStaysTextInCSVAndMarkdown(t *testing.T) {
 		k.problems[len(want)]["subject"], want = subject, append(want, cell)
 	}
 	k.configure = func(cfg *configs.Config) { cfg.Name = "=name" }
-	dir, options := k.into(t, t.TempDir()), eval.ReportOptions{By: []string{"subject"}}
+	dir, options := k.into(t, t.TempDir()), eval.ReportOptions{GroupBy: []string{"subject"}}
 	for _, row := range csvRows(t, options, dir) {
 		if assert.Equal(t, "'=name", row[1]); row[4] != "" {
 			got = append(got, row[5])
@@ -250,7 +250,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	}{
 		{dir, eval.ReportOptions{}, "give --out"},
 		{dir, eval.ReportOptions{Out: []string{filepath.Join(dir, "verdicts.jsonl")}}, "must end in .html"},
-		{dir, eval.ReportOptions{Out: out, By: []string{"subjct"}}, `did you mean "subject"`},
+		{dir, eval.ReportOptions{Out: out, GroupBy: []string{"subjct"}}, `did you mean "subject"`},
 		{dir, eval.ReportOptions{Listen: "0.0.0.0:0"}, "loopback only"},
 		{dir, eval.ReportOptions{Listen: "localhost"}, "must be a port"},
 		{t.TempDir(), eval.ReportOptions{Out: out}, "neither a run directory"},

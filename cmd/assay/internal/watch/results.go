@@ -118,8 +118,8 @@ func (w *watcher) publish(ctx context.Context, results *Results) error {
 	}
 	w.shown = figures
 	last := points[len(points)-1]
-	if _, has := last.Metrics[w.cfg.Watch.Best]; !has {
-		w.note("--best: %s has no metric %q%s", last.Task, w.cfg.Watch.Best, suggest.Hint(w.cfg.Watch.Best, slices.Sorted(maps.Keys(last.Metrics))))
+	if _, has := last.Metrics[w.cfg.Watch.Metric]; !has {
+		w.note("--metric: %s has no metric %q%s", last.Task, w.cfg.Watch.Metric, suggest.Hint(w.cfg.Watch.Metric, slices.Sorted(maps.Keys(last.Metrics))))
 	}
 	if w.Changed != nil {
 		w.Changed(results)

@@ -65,7 +65,7 @@ func (w *watcher) turn(ctx context.Context) (results *Results, busy bool, err er
 }
 
 func (w *watcher) survey(ctx context.Context) (s *survey, err error) {
-	s = &survey{results: Results{Rows: []Row{}, metric: w.cfg.Watch.Best}}
+	s = &survey{results: Results{Rows: []Row{}, metric: w.cfg.Watch.Metric}}
 	// The queue comes first: a job that has left it has written all that it will.
 	if w.cfg.Watch.Slurm && !w.DryRun {
 		if s.jobs, err = slurm.Queued(ctx); err != nil {
