@@ -6,11 +6,14 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"sync"
+
+	"github.com/proofassay/assay/internal/atomicfile"
 )
 
 // MaxLine is the size of the longest record.
@@ -28,10 +31,12 @@ type Journal struct {
 	file     *os.File
 	writable bool
 
-	mu     sync.Mutex
-	size   int64
-	dirty  bool
-	broken error
+	mu    sync.Mutex
+	size  int64
+	dirty bool
+	// broken refuses further appends. unsynced is the first failure of a sync, since the kernel
+	// reports one only once.
+	broken, unsynced error
 }
 
 // Open opens a journal for appending, and creates it if need be. Call [Replay] before Append.
@@ -99,17 +104,32 @@ func (j *Journal) Sync() error {
 	dirty := j.dirty
 	j.dirty = false
 	j.mu.Unlock()
-	if !dirty {
-		return nil
+	if dirty && j.unsynced == nil {
+		j.unsynced = cmp.Or(j.file.Sync(), j.Verify())
 	}
-	if err := j.file.Sync(); err != nil {
-		return err
+	return j.unsynced
+}
+
+// Verify returns an error if the file is no longer this journal's alone, under its name. Writes to a
+// deleted file succeed, and are lost.
+func (j *Journal) Verify() error {
+	if !atomicfile.HasItsName(j.file) {
+		return fmt.Errorf("%s was removed or moved during the run. If the folder was moved, resume with its new name as --out", j.path)
 	}
-	// Writes to a deleted file succeed, and are lost.
-	if _, err := os.Stat(j.path); err != nil {
-		return fmt.Errorf("the run directory was removed or moved during the run: %w", err)
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	info, err := j.file.Stat()
+	if err == nil && j.broken == nil && info.Size() != j.size {
+		j.broken = fmt.Errorf("%s was changed by another program during the run: end that program, and resume", j.path)
 	}
-	return nil
+	return cmp.Or(err, j.broken)
+}
+
+// IsEmpty reports whether the file holds nothing.
+func (j *Journal) IsEmpty() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.size == 0
 }
 
 // Read decodes the record at a span.
@@ -133,10 +153,10 @@ func (j *Journal) Line(at Span) ([]byte, error) {
 	return line, nil
 }
 
-// Close syncs and closes the file.
+// Close closes the file. What was appended since the last Sync outlives only the process.
 func (j *Journal) Close() error {
 	if j == nil || j.file == nil {
 		return nil
 	}
-	return errors.Join(j.Sync(), j.file.Close())
+	return j.file.Close()
 }

@@ -26,7 +26,8 @@ type line[T any] struct {
 }
 
 // Replay passes each record to visit, in order; decode runs on several goroutines. A torn last line
-// is cut off, or passed over if the journal is read-only. Any other error names its line.
+// is cut off, or passed over if the journal is read-only. Any other line that decode or visit
+// refuses is listed in a [*Damage], unless the error is a [usage] error, which ends the replay.
 func Replay[T any](j *Journal, decode func([]byte) (T, error), visit func(T, Span) error) error {
 	if j.size == 0 {
 		return nil
@@ -40,20 +41,29 @@ func Replay[T any](j *Journal, decode func([]byte) (T, error), visit func(T, Spa
 		return batch
 	}
 	var readErr error
+	damage := &Damage{path: j.path}
+	torn := int64(-1)
 	for batch := range ordered.Map(batches[T](j, &readErr), decodeAll) {
 		for _, l := range batch {
 			if l.err == nil {
 				l.err = visit(l.record, l.at)
 			} else if isLast := l.at.Offset+int64(l.at.Length)+1 >= j.size; isLast && !json.Valid(l.text) {
-				return j.cut(l.at.Offset)
+				torn, l.err = l.at.Offset, nil
 			}
-			if l.err != nil {
-				return usage.Errorf("%s line %d: %w", j.path, l.number, l.err)
+			if usage.Is(l.err) {
+				return fmt.Errorf("%s line %d: %w", j.path, l.number, l.err)
+			} else if l.err != nil {
+				damage.add(l.number, l.err)
 			}
 		}
 	}
-	if readErr != nil {
+	switch {
+	case readErr != nil:
 		return readErr
+	case damage.count > 0:
+		return damage
+	case torn >= 0:
+		return j.cut(torn)
 	}
 	return j.endLine()
 }

@@ -88,7 +88,7 @@ func ReadManifest(dir string) (*Manifest, error) {
 		return nil, usage.Errorf("%s was written by a newer Assay (%s; this is %s), and has the %w: use that version or a later one", path, stored.AssayVersion, version.String(), err)
 	}
 	if err != nil {
-		return nil, usage.Errorf("%s is damaged: %w", path, err)
+		return nil, usage.Errorf("%s is damaged: %w\n%s", path, err, howToRemake(manifestFile))
 	}
 	return stored.Manifest, nil
 }

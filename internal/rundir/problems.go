@@ -206,7 +206,7 @@ func (r *Run) replayProblems() (err error) {
 		FormalStatement string `json:"formal_statement"`
 		Invalid         string `json:"invalid"`
 	}
-	return journal.Replay(r.problems, decode[summary], func(s summary, at journal.Span) error {
+	err = journal.Replay(r.problems, decode[summary], func(s summary, at journal.Span) error {
 		if s.ID == "" || r.byID[s.ID] != nil {
 			return fmt.Errorf("the problem_id %q is missing or repeated", s.ID)
 		}
@@ -217,4 +217,12 @@ func (r *Run) replayProblems() (err error) {
 		r.Problems, r.byID[s.ID] = append(r.Problems, p), p
 		return nil
 	})
+	// Until there is a reply, a run may be given fewer problems, and run.json hears of that last.
+	if err == nil && !r.generations.IsEmpty() && len(r.Problems) < r.Manifest.Dataset.Problems {
+		err = fmt.Errorf("%s holds %d of the run's %d problems", r.Path(problemsFile), len(r.Problems), r.Manifest.Dataset.Problems)
+	}
+	if err != nil {
+		return usage.Errorf("%w\n%s", err, howToRemake(problemsFile))
+	}
+	return nil
 }

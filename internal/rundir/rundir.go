@@ -6,8 +6,8 @@
 package rundir
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -51,8 +51,9 @@ type Run struct {
 	Manifest *Manifest
 	Problems []*Problem
 
-	byID map[string]*Problem
-	lock *flock.Flock
+	byID  map[string]*Problem
+	lock  *flock.Flock
+	found struct{ generations, verdicts int }
 
 	problems, checks, generations, verdicts, failures *journal.Journal
 }
@@ -78,7 +79,9 @@ func Open(dir string) (*Run, error) {
 		err = r.load(journal.Open)
 	}
 	if err == nil {
-		err = atomicfile.SyncDir(dir)
+		r.removeDrafts()
+		// What a killed attempt left unsynced must be durable before anything is built on it.
+		err = cmp.Or(r.Sync(), atomicfile.SyncDir(dir))
 	}
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
@@ -88,12 +91,23 @@ func Open(dir string) (*Run, error) {
 
 // refuseForeignFiles keeps a new run from writing over a user's files of the same names.
 func refuseForeignFiles(dir string) error {
-	for _, name := range append([]string{problemsFile, checksFile, generationsFile, verdictsFile, failuresFile}, derivedFiles...) {
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Size() > 0 {
-			return usage.Errorf("%s holds a %s but no %s, so it is not a run: choose another --out", dir, name, manifestFile)
+	for _, name := range append([]string{generationsFile, problemsFile, checksFile, verdictsFile, failuresFile}, derivedFiles...) {
+		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Size() == 0 {
+			continue
 		}
+		if _, err := os.Stat(filepath.Join(dir, checksFile)); err == nil && name == generationsFile {
+			return usage.Errorf("%s holds a run that has lost its %s\n%s", dir, manifestFile, howToRemake(manifestFile))
+		}
+		return usage.Errorf("%s holds a %s but no %s, so it is not a run: choose another --out", dir, name, manifestFile)
 	}
 	return nil
+}
+
+// removeDrafts clears away the files that a killed attempt was writing.
+func (r *Run) removeDrafts() {
+	for _, name := range append([]string{manifestFile, problemsFile, checksFile}, derivedFiles...) {
+		_ = os.Remove(atomicfile.Draft(r.Path(name)))
+	}
 }
 
 // OpenReadOnly opens what a run holds now. It changes nothing, and the run may be under way.
@@ -121,12 +135,7 @@ func (r *Run) load(open func(string) (*journal.Journal, error)) (err error) {
 			return usage.Mark(err)
 		}
 	}
-	for _, replay := range []func() error{r.replayProblems, r.replayChecks, r.replayGenerations, r.replayVerdicts, r.replayFailures} {
-		if err := replay(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return r.replay()
 }
 
 // Path returns the path of a file in the run directory.
@@ -135,18 +144,8 @@ func (r *Run) Path(name string) string { return filepath.Join(r.Dir, name) }
 // Problem returns the problem with an id, or nil.
 func (r *Run) Problem(id string) *Problem { return r.byID[id] }
 
-// Counts returns how many generations and verdicts the index holds.
-func (r *Run) Counts() (generations, verdicts int) {
-	for _, p := range r.Problems {
-		generations += len(p.Samples)
-		for _, s := range p.Samples {
-			if s.Scored() {
-				verdicts++
-			}
-		}
-	}
-	return generations, verdicts
-}
+// Counts returns how many generations and verdicts the run held when it was opened.
+func (r *Run) Counts() (generations, verdicts int) { return r.found.generations, r.found.verdicts }
 
 // RemoveDerived deletes the results of an earlier attempt, which new records would outdate.
 func (r *Run) RemoveDerived() error {
@@ -159,16 +158,19 @@ func (r *Run) RemoveDerived() error {
 }
 
 // Sync makes durable every record appended before the call.
-func (r *Run) Sync() error {
-	for _, j := range []*journal.Journal{r.checks, r.generations, r.verdicts, r.failures} {
-		if err := j.Sync(); err != nil {
-			return fmt.Errorf("storing results: %w", err)
-		}
+func (r *Run) Sync() error { return r.eachJournal((*journal.Journal).Sync) }
+
+// Verify returns an error if the journals have been removed, moved or changed from outside.
+func (r *Run) Verify() error { return r.eachJournal((*journal.Journal).Verify) }
+
+func (r *Run) eachJournal(do func(*journal.Journal) error) (first error) {
+	for _, j := range []*journal.Journal{r.generations, r.verdicts, r.checks, r.failures} {
+		first = cmp.Or(first, do(j))
 	}
-	return nil
+	return first
 }
 
-// Close syncs the journals and lets another writer in.
+// Close lets another writer in.
 func (r *Run) Close() error {
 	err := errors.Join(r.problems.Close(), r.checks.Close(), r.generations.Close(), r.verdicts.Close(), r.failures.Close())
 	if r.lock != nil {

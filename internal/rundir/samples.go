@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/proofassay/assay/internal/journal"
+	"github.com/proofassay/assay/internal/usage"
 	"github.com/proofassay/assay/internal/verdict"
 )
 
@@ -145,13 +146,6 @@ type keyed struct {
 	sample Sample
 }
 
-func (r *Run) problemOf(key Key) (*Problem, error) {
-	if p := r.byID[key.ProblemID]; p != nil {
-		return p, nil
-	}
-	return nil, fmt.Errorf("problem_id %q is not in %s", key.ProblemID, problemsFile)
-}
-
 func (r *Run) replayGenerations() error {
 	return journal.Replay(r.generations, func(line []byte) (keyed, error) {
 		key, hash, err := unseal(line)
@@ -162,14 +156,16 @@ func (r *Run) replayGenerations() error {
 		s.Fingerprint = maphash.String(fingerprintSeed, hash)
 		return keyed{key, s}, err
 	}, func(k keyed, at journal.Span) error {
-		p, err := r.problemOf(k.key)
-		if err != nil {
-			return err
+		p := r.byID[k.key.ProblemID]
+		if p == nil {
+			// Either file may be at fault, and only one of them is cheap to make again.
+			return usage.Errorf("problem_id %q is not in %s. If the line is wrong, delete it. If not: %s", k.key.ProblemID, problemsFile, howToRemake(problemsFile))
 		}
 		if _, again := p.Find(k.sample); again {
 			return fmt.Errorf("repeated key %v", k.key)
 		}
 		k.sample.generation = at
+		r.found.generations++
 		p.Put(k.sample)
 		return nil
 	})
@@ -195,10 +191,7 @@ func (r *Run) replayVerdicts() error {
 		s.Fingerprint = maphash.String(fingerprintSeed, record.CodeSHA256)
 		return keyed{record.Key, s}, err
 	}, func(k keyed, at journal.Span) error {
-		p, err := r.problemOf(k.key)
-		if err != nil {
-			return err
-		}
+		p := cmp.Or(r.byID[k.key.ProblemID], &Problem{})
 		stored, found := p.Find(k.sample)
 		switch {
 		case !found:
@@ -206,10 +199,10 @@ func (r *Run) replayVerdicts() error {
 		case stored.Scored():
 			return fmt.Errorf("repeated key %v", k.key)
 		case stored.Fingerprint != k.sample.Fingerprint:
-			return fmt.Errorf("stale verdict: the code_sha256 of %v is not that of the reply in %s, which has changed since it was scored; restore that file, or score it into a new --out",
-				k.key, generationsFile)
+			return fmt.Errorf("stale verdict: the code_sha256 of %v is not that of the reply in %s, which has changed since it was scored", k.key, generationsFile)
 		}
 		k.sample.generation, k.sample.verdict = stored.generation, at
+		r.found.verdicts++
 		p.Put(k.sample)
 		return nil
 	})
