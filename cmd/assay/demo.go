@@ -9,6 +9,7 @@ import (
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/internal/baseline"
 	"github.com/proofassay/assay/internal/demo"
+	"github.com/proofassay/assay/internal/scratch"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -25,12 +26,12 @@ func (a *app) demoCommand() *cobra.Command {
 	base.Name, base.Model, base.Samples, base.Lean.BudgetS, base.Out = "demo", baseline.Name, 8, 10, filepath.Join("runs", "demo")
 	settings.showDefaults(base)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		scratch, err := os.MkdirTemp("", "assay-demo-")
+		folder, err := scratch.New("")
 		if err != nil {
 			return err
 		}
-		defer os.RemoveAll(scratch)
-		problems := filepath.Join(scratch, "demo.jsonl")
+		defer folder.Remove()
+		problems := filepath.Join(folder.Path, "demo.jsonl")
 		if err := os.WriteFile(problems, demo.Problems(), 0o666); err != nil {
 			return err
 		}

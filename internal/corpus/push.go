@@ -2,7 +2,6 @@ package corpus
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/internal/hub"
+	"github.com/proofassay/assay/internal/scratch"
 	"github.com/proofassay/assay/internal/table"
 	"github.com/proofassay/assay/internal/usage"
 )
@@ -24,12 +24,12 @@ func Push(ctx context.Context, data configs.Data, columns configs.Columns, targe
 	if err != nil {
 		return "", 0, err
 	}
-	folder, err := os.MkdirTemp("", "assay-push-")
+	folder, err := scratch.New("")
 	if err != nil {
 		return "", 0, err
 	}
-	defer os.RemoveAll(folder)
-	path := filepath.Join(folder, target.Split+".parquet")
+	defer folder.Remove()
+	path := filepath.Join(folder.Path, target.Split+".parquet")
 	draft, err := table.NewDraft(path, table.Layout{})
 	if err != nil {
 		return "", 0, err

@@ -1,26 +1,21 @@
 package sandbox
 
 import (
-	"io/fs"
 	"os"
-	"path/filepath"
 	"syscall"
+
+	"github.com/proofassay/assay/internal/scratch"
 )
 
 // openHost runs programs with no isolation.
 type openHost struct{}
 
 func (openHost) scratch(int64) (string, func() error, error) {
-	dir, err := os.MkdirTemp("", "assay-scratch-")
-	return dir, func() error {
-		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				_ = os.Chmod(path, 0o700) // the program may have locked it
-			}
-			return nil
-		})
-		return os.RemoveAll(dir)
-	}, err
+	dir, err := scratch.New("")
+	if err != nil {
+		return "", nil, err
+	}
+	return dir.Path, dir.Remove, nil
 }
 
 func (openHost) full() bool                       { return false }

@@ -18,6 +18,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/proofassay/assay/configs"
+	"github.com/proofassay/assay/internal/scratch"
 	"github.com/proofassay/assay/internal/usage"
 )
 
@@ -30,7 +31,7 @@ const exitGrace = 15 * time.Second
 // child is the Python process. It reads calls from descriptor 3 and answers on 4, a JSON object to a
 // line, since environments print. It ends when descriptor 3 does, and so never outlives this process.
 type child struct {
-	dir    string
+	dir    *scratch.Dir
 	cmd    *exec.Cmd
 	output *output
 
@@ -60,20 +61,20 @@ func start(cfg *configs.Config, log *zap.Logger) (_ *child, err error) {
 			"  uv venv --python 3.12 .venv && uv pip install --python .venv verifiers PACKAGE", cfg.Verifiers.Python)
 	}
 	c := &child{output: &output{log: log}, exited: make(chan struct{})}
-	if c.dir, err = os.MkdirTemp("", "assay-verifiers-"); err != nil {
+	if c.dir, err = scratch.New(""); err != nil {
 		return nil, err
 	}
-	c.cmd = exec.Command(python, filepath.Join(c.dir, "python", "assay_bridge.py"), filepath.Join(c.dir, rowsFile))
+	c.cmd = exec.Command(python, filepath.Join(c.dir.Path, "python", "assay_bridge.py"), filepath.Join(c.dir.Path, rowsFile))
 	c.cmd.Env = withoutSecrets(os.Environ(), cfg)
 	c.cmd.Stdout, c.cmd.Stderr = c.output, c.output
 	// Its own group, so that Ctrl-C reaches only Assay, and its own children can be found.
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	c.cmd.WaitDelay = time.Second
-	if err = os.CopyFS(c.dir, sources); err == nil {
+	if err = os.CopyFS(c.dir.Path, sources); err == nil {
 		err = c.launch()
 	}
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(c.dir))
+		return nil, errors.Join(err, c.dir.Remove())
 	}
 	return c, nil
 }
@@ -181,7 +182,7 @@ func (c *child) close() error {
 		c.killGroup()
 		<-c.exited
 	}
-	return errors.Join(err, os.RemoveAll(c.dir))
+	return errors.Join(err, c.dir.Remove())
 }
 
 // output takes what the child prints to the verbose log, and keeps the end of it. It has one writer,

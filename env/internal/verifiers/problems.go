@@ -28,7 +28,7 @@ type posed struct {
 
 func (b *Bridge) selectProblems(ctx context.Context) (err error) {
 	selection := b.cfg.Data
-	selection.Problems, selection.SHA256 = []string{filepath.Join(b.child.dir, rowsFile)}, ""
+	selection.Problems, selection.SHA256 = []string{filepath.Join(b.child.dir.Path, rowsFile)}, ""
 	if b.set, err = datasets.Load(ctx, selection, configs.Columns{ID: idColumn, Prompt: idColumn}, b.log); err != nil {
 		return fmt.Errorf("the dataset of %s: %w", b.cfg.Verifiers.Env, err)
 	}

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"iter"
 	"maps"
-	"os"
 	"path/filepath"
 
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/datasets"
 	"github.com/proofassay/assay/eval/internal/pipeline"
 	"github.com/proofassay/assay/internal/rundir"
+	"github.com/proofassay/assay/internal/scratch"
 	"github.com/proofassay/assay/internal/table"
 )
 
@@ -64,12 +64,12 @@ func recordsOf(problems []held, withVerdicts bool) iter.Seq2[pipeline.Record, er
 // that the flags mean just what they mean for a dataset.
 func selectStored(ctx context.Context, run *rundir.Run, selection configs.Data) (_ map[string]bool, err error) {
 	const idColumn = "assay_problem_id"
-	dir, err := os.MkdirTemp("", "assay-select-")
+	dir, err := scratch.New("")
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	selection.Problems, selection.SHA256 = []string{filepath.Join(dir, "problems.jsonl")}, ""
+	defer func() { err = errors.Join(err, dir.Remove()) }()
+	selection.Problems, selection.SHA256 = []string{filepath.Join(dir.Path, "problems.jsonl")}, ""
 	err = table.WriteJSON(selection.Problems[0], func(yield func([]byte, error) bool) {
 		for problem, err := range problemsOf(allHeld(run), false) {
 			row := map[string]any{idColumn: problem.ID}
