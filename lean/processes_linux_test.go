@@ -7,8 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -23,29 +21,6 @@ const (
 	endless  = "set_option maxHeartbeats 0 in\ntheorem t (a b : Nat) : a + b = b + a + 1 := by repeat rw [Nat.add_comm]"
 	patience = 5 * time.Minute
 )
-
-// stateOf returns the state and parent of a process, or "Z" for one that is gone.
-func stateOf(pid int) (state string, parent int) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	if err != nil {
-		return "Z", 0
-	}
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-	parent, _ = strconv.Atoi(fields[1])
-	return fields[0], parent
-}
-
-// descendants lists the living processes under pid, each before its own.
-func descendants(pid int) (found []int) {
-	dirs, _ := filepath.Glob("/proc/[0-9]*")
-	for _, dir := range dirs {
-		other, _ := strconv.Atoi(filepath.Base(dir))
-		if state, parent := stateOf(other); parent == pid && state != "Z" {
-			found = append(append(found, other), descendants(other)...)
-		}
-	}
-	return found
-}
 
 func TestLimits(t *testing.T) {
 	cfg := settings()
@@ -71,7 +46,7 @@ func TestBeingDeniedTheProcessorIsNoTimeout(t *testing.T) {
 	cfg.Workers, cfg.BudgetS = 1, 1
 	checker := open(t, cfg)
 	require.NoError(t, checker.Validate(t.Context(), usual))
-	child := descendants(os.Getpid())[1]
+	child := testkit.Descendants(os.Getpid())[1]
 	require.NoError(t, syscall.Kill(child, syscall.SIGSTOP))
 	time.AfterFunc(3*time.Second, func() { _ = syscall.Kill(child, syscall.SIGCONT) })
 	assert.True(t, check(t, checker, usual, "omega").Accepted)
@@ -121,12 +96,12 @@ func TestKillFromOutsideCostsNoVerdict(t *testing.T) {
 	checker := open(t, cfg)
 	require.NoError(t, checker.Validate(t.Context(), usual))
 	for i, victim := range []int{1, 0, 1} {
-		require.NoError(t, syscall.Kill(descendants(os.Getpid())[victim], syscall.SIGKILL))
+		require.NoError(t, syscall.Kill(testkit.Descendants(os.Getpid())[victim], syscall.SIGKILL))
 		problem := Problem{Header: fmt.Sprintf("def k := %d", i/2), Statement: usualStatement}
 		assert.True(t, check(t, checker, problem, fmt.Sprintf("intro e%d; omega", i)).Accepted)
 		require.Eventually(t, func() bool {
 			return checker.Validate(t.Context(), Problem{Header: fmt.Sprintf("def j := %d", time.Now().UnixNano()), Statement: usualStatement}) == nil &&
-				len(descendants(os.Getpid())) == 2
+				len(testkit.Descendants(os.Getpid())) == 2
 		}, patience, 10*time.Millisecond)
 	}
 }
@@ -179,7 +154,7 @@ func TestCancelAndCloseEndTheWork(t *testing.T) {
 	time.Sleep(100 * time.Millisecond)
 	require.NoError(t, checker.Close())
 	assert.Error(t, <-ended)
-	assert.Empty(t, descendants(os.Getpid()))
+	assert.Empty(t, testkit.Descendants(os.Getpid()))
 }
 
 func TestNoProcessOutlivesAKill(t *testing.T) {
@@ -200,13 +175,13 @@ func TestNoProcessOutlivesAKill(t *testing.T) {
 		require.NoError(t, victim.Start())
 		line, _ := bufio.NewReader(out).ReadString('\n')
 		time.Sleep(200 * time.Millisecond)
-		workers := descendants(victim.Process.Pid)
+		workers := testkit.Descendants(victim.Process.Pid)
 		require.NoError(t, victim.Process.Kill())
 		_ = victim.Wait()
 		require.Equal(t, "ready\n", line)
 		require.NotEmpty(t, workers)
 		for _, pid := range workers {
-			assert.Eventually(t, func() bool { state, _ := stateOf(pid); return state == "Z" }, patience, 10*time.Millisecond, mode)
+			assert.Eventually(t, func() bool { return !testkit.Alive(pid) }, patience, 10*time.Millisecond, mode)
 		}
 	}
 }

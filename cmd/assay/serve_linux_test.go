@@ -9,11 +9,9 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -103,8 +101,8 @@ func TestServeUnderLoad(t *testing.T) {
 	for ctx.Err() == nil {
 		time.Sleep(time.Duration(dice.IntN(500)) * time.Millisecond)
 		// The first generation imports, and the second checks. One kill in twenty costs an import.
-		importers := childProcesses(server.Process.Pid)
-		victims := childProcesses(importers...)
+		importers := testkit.Children(server.Process.Pid)
+		victims := testkit.Children(importers...)
 		memory = append(memory, anonymousMB(slices.Concat([]int{server.Process.Pid}, importers, victims)))
 		if dice.IntN(20) == 0 {
 			victims = importers
@@ -130,22 +128,6 @@ func TestServeUnderLoad(t *testing.T) {
 	client.web.CloseIdleConnections()
 	require.NoError(t, server.Process.Signal(syscall.SIGTERM))
 	assert.NoError(t, server.Wait())
-}
-
-func childProcesses(parents ...int) (children []int) {
-	files, _ := filepath.Glob("/proc/[0-9]*/stat")
-	for _, file := range files {
-		stat, _ := os.ReadFile(file)
-		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-		if len(fields) < 2 || fields[0] == "Z" {
-			continue
-		}
-		if parent, _ := strconv.Atoi(fields[1]); slices.Contains(parents, parent) {
-			child, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
-			children = append(children, child)
-		}
-	}
-	return children
 }
 
 var anonymousShare = regexp.MustCompile(`Pss_Anon:\s+(\d+) kB`)

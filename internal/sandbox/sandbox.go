@@ -25,10 +25,13 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/proofassay/assay/internal/death"
 )
 
 // ErrUnavailable says that this machine cannot enforce the sandbox.
@@ -94,6 +97,11 @@ type Result struct {
 // Failed reports whether the program ended badly or went past a limit.
 func (r Result) Failed() bool { return r.Exit != 0 || r.Exceeded != "" }
 
+// endedBy reports whether one of some signals ended a program that was within its limits.
+func (r Result) endedBy(signals ...syscall.Signal) bool {
+	return r.Exceeded == "" && slices.Contains(signals, syscall.Signal(r.Exit-128))
+}
+
 // Sandbox runs programs, any number at once. Runs share nothing.
 type Sandbox struct {
 	options Options
@@ -117,10 +125,14 @@ func New(ctx context.Context, options Options) (*Sandbox, error) {
 // Run runs a program to its end. An error is never the program's doing.
 func (s *Sandbox) Run(ctx context.Context, command Command) (Result, error) {
 	result, err := s.runOnce(ctx, command)
-	// The machine may have killed the program or its supervisor, for want of memory. A program
-	// that kills itself will do so again.
-	if ctx.Err() == nil && (err != nil || result.Exit == 128+int(syscall.SIGKILL) && result.Exceeded == "") {
+	// An operator, a scheduler or a lack of memory may have ended the program or its supervisor. A
+	// program that signals itself will do so again.
+	if ctx.Err() == nil && (err != nil || result.endedBy(syscall.SIGKILL, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)) {
+		kills := death.OutOfMemoryKills()
 		result, err = s.runOnce(ctx, command)
+		if result.endedBy(syscall.SIGKILL) && death.OutOfMemoryKills() > kills {
+			err = errors.New("the system ran out of memory and killed a program; lower --code.workers, or --code.memory_mb to what is free")
+		}
 	}
 	if err != nil {
 		return Result{}, fmt.Errorf("sandbox: %w", err)

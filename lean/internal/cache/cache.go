@@ -5,10 +5,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/proofassay/assay/lean/internal/backend"
 )
@@ -27,6 +29,8 @@ type Cache struct {
 	mu      sync.Mutex
 	shelves map[string]*shelf
 	order   []string
+	// allowance is how much may be added to each folder before it is pruned again.
+	allowance map[string]int64
 }
 
 // shelf holds the verdicts of one problem.
@@ -54,17 +58,19 @@ type entry struct {
 	// Text identifies the text that the result's positions index.
 	Text   string         `json:"text"`
 	Result backend.Result `json:"result"`
-	// Sum guards against a line that was damaged and still is JSON.
+	// Sum guards against a line that was damaged and still is JSON, or that is in another problem's file.
 	Sum string `json:"sum"`
 }
 
-func (e entry) sum() string {
+func (e entry) sum(problem string) string {
 	result, _ := json.Marshal(e.Result)
-	return Hash(e.Proof, e.Text, string(result))
+	return Hash(problem, e.Proof, e.Text, string(result))
 }
 
 // New returns a cache that keeps its files in dir, or none if dir is empty.
-func New(dir string) *Cache { return &Cache{dir: dir, shelves: map[string]*shelf{}} }
+func New(dir string) *Cache {
+	return &Cache{dir: dir, shelves: map[string]*shelf{}, allowance: map[string]int64{}}
+}
 
 // Key says what was checked.
 type Key struct {
@@ -135,19 +141,28 @@ func (c *Cache) shelf(problem string) *shelf {
 		}
 	}
 	c.mu.Unlock()
-	s.load.Do(func() {
-		if c.dir == "" {
-			return
-		}
-		text, _ := os.ReadFile(c.path(problem))
-		for line := range bytes.Lines(text) {
-			var e entry
-			if json.Unmarshal(line, &e) == nil && e.Sum == e.sum() {
-				s.keep(e)
-			}
-		}
-	})
+	s.load.Do(func() { c.load(problem, s) })
 	return s
+}
+
+func (c *Cache) load(problem string, s *shelf) {
+	if c.dir == "" {
+		return
+	}
+	file, err := os.Open(c.path(problem))
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	text, _ := io.ReadAll(io.LimitReader(file, folderBytes))
+	for line := range bytes.Lines(text) {
+		var e entry
+		if json.Unmarshal(line, &e) == nil && e.Sum == e.sum(problem) {
+			s.keep(e)
+		}
+	}
+	// Pruning goes by this.
+	_ = os.Chtimes(file.Name(), time.Time{}, time.Now())
 }
 
 func (c *Cache) path(problem string) string {
@@ -158,7 +173,7 @@ func (c *Cache) store(problem string, e entry) {
 	if c.dir == "" {
 		return
 	}
-	e.Sum = e.sum()
+	e.Sum = e.sum(problem)
 	line, err := json.Marshal(e)
 	if err != nil || os.MkdirAll(filepath.Dir(c.path(problem)), 0o755) != nil {
 		return
@@ -167,5 +182,6 @@ func (c *Cache) store(problem string, e entry) {
 		// The newline comes first, so that a line which a kill tore does not take this one with it.
 		_, _ = file.Write(append([]byte{'\n'}, line...))
 		_ = file.Close()
+		c.grown(filepath.Dir(file.Name()), max(int64(len(line)), blockBytes))
 	}
 }

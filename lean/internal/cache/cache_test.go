@@ -3,10 +3,14 @@ package cache
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -112,4 +116,30 @@ func TestDamagedLinesAreNotBelieved(t *testing.T) {
 		assert.False(t, isKnown(t, New(dir), key, failed), name)
 		assert.True(t, isKnown(t, New(dir), key, failed), "%s, then written again", name)
 	}
+}
+
+func TestAnotherProblemsLinesAreNotBelieved(t *testing.T) {
+	dir, other := t.TempDir(), Key{Hash("other problem"), key.Proof, key.Text}
+	c := New(dir)
+	isKnown(t, c, key, backend.Result{})
+	isKnown(t, c, other, failed)
+	require.NoError(t, os.Rename(c.path(key.Problem), c.path(other.Problem)))
+	assert.False(t, isKnown(t, New(dir), other, failed))
+}
+
+func TestTheCacheKeepsToItsSizeAndToWhatWasUsedLast(t *testing.T) {
+	dir := t.TempDir()
+	c, large := New(dir), backend.Result{Reason: backend.CompileError, Detail: strings.Repeat("x", folderBytes/20)}
+	inOneFolder := func(i int) Key { return Key{Problem: fmt.Sprintf("00%d", i), Proof: "proof"} }
+	for i := range 50 {
+		isKnown(t, c, inOneFolder(i), large)
+		past := time.Now().Add(time.Duration(i-100) * time.Minute)
+		require.NoError(t, os.Chtimes(c.path(inOneFolder(i).Problem), past, past))
+		require.True(t, isKnown(t, New(dir), inOneFolder(0), large), "another run uses the first problem all along")
+	}
+	files, err := os.ReadDir(filepath.Join(dir, "00"))
+	require.NoError(t, err)
+	assert.InDelta(t, 20, len(files), 1)
+	assert.True(t, isKnown(t, New(dir), inOneFolder(49), large))
+	assert.False(t, isKnown(t, New(dir), inOneFolder(1), large))
 }

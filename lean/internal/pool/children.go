@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"syscall"
 
 	"go.uber.org/zap"
 
@@ -74,7 +75,11 @@ func (p *Pool) provideTestedChild(ctx context.Context, t *turn) error {
 	}
 	fork := p.forking.Load()
 	err := try(fork)
-	if err != nil && fork && p.cfg.Backend != "fork" && !t.family.tested.Load() && !errors.Is(err, backend.ErrImport) && ctx.Err() == nil {
+	forkMayBeAtFault := !errors.Is(err, backend.ErrImport) && !errors.Is(err, syscall.EMFILE) && ctx.Err() == nil
+	if errors.Is(err, worker.ErrKilled) && forkMayBeAtFault {
+		err = try(fork)
+	}
+	if err != nil && fork && p.cfg.Backend != "fork" && !t.family.tested.Load() && forkMayBeAtFault {
 		forkErr := err
 		if err = try(false); err == nil && p.forking.Swap(false) {
 			p.log.Warn("forked Lean workers fail here, so each worker imports for itself", zap.Error(forkErr))

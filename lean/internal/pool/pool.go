@@ -3,6 +3,7 @@ package pool
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -69,7 +70,7 @@ func (p *Pool) Fingerprint() string { return p.program.ID + p.fingerprint }
 func (p *Pool) Close() error {
 	p.end()
 	p.queue.close()
-	return nil
+	return p.program.Close()
 }
 
 // Validate implements [backend.Backend].
@@ -130,7 +131,7 @@ func (p *Pool) run(ctx context.Context, work job) (backend.Result, error) {
 	// A death may come from an earlier proof or from outside, so a fresh child gets a second try.
 	wasUsed := turn.child != nil
 	result, err := p.attempt(ctx, turn, work)
-	if result.Reason == backend.Crash || (result.Reason == backend.Memory && wasUsed) {
+	if errors.Is(err, worker.ErrKilled) || result.Reason == backend.Crash || (result.Reason == backend.Memory && wasUsed) {
 		result, err = p.attempt(ctx, turn, work)
 	}
 	if result.Reason == backend.Crash || result.Reason == backend.Memory {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/proofassay/assay/configs"
+	"github.com/proofassay/assay/internal/death"
 	"github.com/proofassay/assay/internal/usage"
 	"github.com/proofassay/assay/lean/internal/backend"
 	"github.com/proofassay/assay/lean/internal/toolchain"
@@ -134,6 +135,8 @@ type repl struct {
 	stderr tail
 	// kill ends the process and waits for it. It may be called more than once.
 	kill func()
+	// killed, called after kill, returns an error if something else had killed it first.
+	killed func() error
 }
 
 func startREPL(path string, environ []string, header string) (*repl, error) {
@@ -152,6 +155,8 @@ func startREPL(path string, environ []string, header string) (*repl, error) {
 		_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
 		_ = command.Wait()
 	})
+	kills := death.OutOfMemoryKills()
+	r.killed = func() error { return worker.Killed(command.ProcessState.Sys().(syscall.WaitStatus), kills) }
 	return r, nil
 }
 
@@ -186,6 +191,8 @@ func (r *repl) send(ctx context.Context, command map[string]any, limit time.Dura
 	out := output{text: printed.String() + string(r.stderr), death: worker.CauseOfDeath(string(r.stderr))}
 	if limited.Err() != nil {
 		out.death = backend.Timeout
+	} else if err := r.killed(); err != nil && printed.Len()+reply.Len() < maxOutputBytes {
+		return output{}, err
 	}
 	return out, ctx.Err()
 }

@@ -43,6 +43,9 @@ func (b *Backend) serve(jobs []*job) {
 		requests = append(requests, j.requests)
 	}
 	got, err := b.run(ctx, jobs[0].header, requests...)
+	if errors.Is(err, worker.ErrKilled) {
+		got, err = b.run(ctx, jobs[0].header, requests...)
+	}
 	for i, answer := range got.answers {
 		jobs[i].finish(answer, nil)
 	}

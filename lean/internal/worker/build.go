@@ -3,27 +3,42 @@ package worker
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
 	"go.uber.org/zap"
+	"golang.org/x/sys/unix"
 
+	"github.com/proofassay/assay/internal/atomicfile"
 	"github.com/proofassay/assay/internal/cachedir"
+	"github.com/proofassay/assay/internal/scratch"
 	"github.com/proofassay/assay/lean/internal/toolchain"
 )
 
 //go:embed src
 var sources embed.FS
+
+const (
+	workerFile    = "assay-lean-worker"
+	allocatorFile = "allocator.so"
+	checksumFile  = "sha256"
+	// buildBytes is ample room for compiling.
+	buildBytes = 32 << 20
+)
 
 // parts are the Lean sources that judge a reply, in order. They are compiled as one file, since
 // each file would pay for importing Lean again.
@@ -36,48 +51,82 @@ type Program struct {
 	// SystemAllocator keeps Assay's own allocator out of the workers.
 	SystemAllocator bool
 
-	path      string
+	dir       string
 	toolchain *toolchain.Toolchain
+	// temporary holds dir if the cache cannot.
+	temporary *scratch.Dir
 }
 
-// Build returns the worker for a toolchain, and compiles it if the cache does not have it. Several
+// Build returns the worker for a toolchain, and compiles it unless the cache has it whole. Several
 // processes may call it at once.
 func Build(ctx context.Context, t *toolchain.Toolchain, log *zap.Logger) (*Program, error) {
 	files := sourceFiles()
 	sum := sha256.Sum256(fmt.Appendln(nil, t.Root, t.Version, t.Commit, files))
-	id := hex.EncodeToString(sum[:8])
-	dir, err := cachedir.Path("lean-worker", t.Version+"-"+id)
+	p := &Program{ID: hex.EncodeToString(sum[:8]), toolchain: t}
+	var err error
+	if p.dir, err = cachedir.Path("lean-worker", t.Version+"-"+p.ID); err == nil {
+		if p.isWhole() {
+			return p, nil
+		}
+		err = makeRoom(p.dir)
+	}
 	if err != nil {
-		return nil, err
-	}
-	program := &Program{ID: id, path: filepath.Join(dir, "assay-lean-worker"), toolchain: t}
-	if program.exists() {
-		return program, nil
-	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, fmt.Errorf("cannot write the cache; set ASSAY_CACHE to another folder: %w", err)
+		log.Warn("the cache cannot be written, so the Lean worker is compiled for this run only; set ASSAY_CACHE to another folder", zap.Error(err))
+		if p.temporary, err = scratch.New(""); err != nil {
+			return nil, err
+		}
+		p.dir = p.temporary.Path
 	}
 	// The lock only saves work. Where a file system has none, each process builds in its own folder.
-	lock := flock.New(filepath.Join(dir, "lock"))
+	lock := flock.New(filepath.Join(p.dir, "lock"), flock.SetPermissions(0o666))
 	if locked, _ := lock.TryLockContext(ctx, 200*time.Millisecond); locked {
 		defer lock.Close()
 	}
-	if program.exists() {
-		return program, nil
+	if p.isWhole() {
+		return p, nil
 	}
 	log.Info("compiling the Lean worker, once for this toolchain", zap.String("lean", t.Version))
-	if err := program.compile(ctx, files); err != nil {
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		return nil, fmt.Errorf("compiling the worker with Lean %s: %w", t.Version, err)
+	if err := p.compile(ctx, files); err != nil {
+		return nil, errors.Join(cmp.Or(ctx.Err(), fmt.Errorf("compiling the worker with Lean %s: %w", t.Version, err)), p.Close())
 	}
-	return program, nil
+	return p, nil
 }
 
-func (p *Program) exists() bool {
-	info, err := os.Stat(p.path)
-	return err == nil && info.Size() > 0
+// Close removes a worker that is not in the cache.
+func (p *Program) Close() error {
+	if p.temporary == nil {
+		return nil
+	}
+	return p.temporary.Remove()
+}
+
+// makeRoom makes a folder, and returns an error if a worker could not be compiled in it.
+func makeRoom(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	var disk unix.Statfs_t
+	err := unix.Access(dir, unix.W_OK)
+	if unix.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < buildBytes {
+		err = unix.ENOSPC
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	return nil
+}
+
+// isWhole reports whether the files are still those that were compiled. A damaged worker might pass
+// the self-test, and still judge wrongly.
+func (p *Program) isWhole() bool {
+	stored, err := os.ReadFile(filepath.Join(p.dir, checksumFile))
+	return err == nil && string(stored) == p.checksum() && unix.Access(filepath.Join(p.dir, workerFile), unix.X_OK) == nil
+}
+
+func (p *Program) checksum() string {
+	program, _ := os.ReadFile(filepath.Join(p.dir, workerFile))
+	allocator, _ := os.ReadFile(filepath.Join(p.dir, allocatorFile))
+	return fmt.Sprintf("%x %x\n", sha256.Sum256(program), sha256.Sum256(allocator))
 }
 
 func read(name string) string {
@@ -104,45 +153,53 @@ func sourceFiles() map[string]string {
 }
 
 func (p *Program) compile(ctx context.Context, files map[string]string) error {
-	scratch, err := os.MkdirTemp(filepath.Dir(p.path), "build")
+	build, err := scratch.New(p.dir)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer build.Remove()
 	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(scratch, name), []byte(text), 0o644); err != nil {
+		if err := os.WriteFile(filepath.Join(build.Path, name), []byte(text), 0o644); err != nil {
 			return err
 		}
 	}
 	run := func(program string, args ...string) error {
 		command := exec.CommandContext(ctx, p.toolchain.Program(program), args...)
-		command.Dir = scratch
+		command.Dir = build.Path
 		// leanc looks for the toolchain's C compiler on PATH, and a system's compiler needs the user's.
-		command.Env = append(command.Environ(), "LEAN_PATH=", "LEAN_SYSROOT="+p.toolchain.Root,
+		command.Env = append(command.Environ(), "LEAN_PATH=", "LEAN_SYSROOT="+p.toolchain.Root, "TMPDIR="+build.Path,
 			"PATH="+filepath.Dir(command.Path)+string(os.PathListSeparator)+os.Getenv("PATH"))
+		// The compiler and the linker that leanc starts must end with it.
+		command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 		if out, err := command.CombinedOutput(); err != nil {
 			return fmt.Errorf("%s: %w\n%s", program, err, bytes.TrimSpace(out[:min(len(out), 4000)]))
 		}
 		return nil
 	}
+	keep := func(name string) error { return os.Rename(filepath.Join(build.Path, name), filepath.Join(p.dir, name)) }
 	if err := run("lean", "-c", "Worker.c", "Worker.lean"); err != nil {
 		return err
 	}
 	// The time goes to Lean's library, so optimising our own code would only slow the first run.
 	lib := p.toolchain.LibDir()
-	if err := run("leanc", "-O0", "-DNDEBUG", "-w", "-o", "worker", "Worker.c", "process.c", "-L", lib, "-lleanshared", "-Wl,-rpath,"+lib); err != nil {
+	if err := run("leanc", "-O0", "-DNDEBUG", "-w", "-o", workerFile, "Worker.c", "process.c", "-L", lib, "-lleanshared", "-Wl,-rpath,"+lib); err != nil {
 		return err
 	}
 	// The allocator needs glibc. Without it the worker is only slower.
-	if p.lacksAllocator() && run("leanc", "-O2", "-fno-builtin", "-shared", "-nodefaultlibs", "-Wl,-z,defs", "-o", "allocator.so", "allocator.c", "-lc") == nil {
-		if err := os.Rename(filepath.Join(scratch, "allocator.so"), p.allocatorPath()); err != nil {
-			return err
-		}
+	if p.lacksAllocator() && run("leanc", "-O2", "-fno-builtin", "-shared", "-nodefaultlibs", "-Wl,-z,defs", "-o", allocatorFile, "allocator.c", "-lc") == nil {
+		err = keep(allocatorFile)
+	} else if err = ctx.Err(); err == nil {
+		err = os.RemoveAll(filepath.Join(p.dir, allocatorFile))
 	}
-	return os.Rename(filepath.Join(scratch, "worker"), p.path)
+	if err := cmp.Or(err, keep(workerFile)); err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(p.dir, checksumFile), func(w io.Writer) error {
+		_, err := io.WriteString(w, p.checksum())
+		return err
+	})
 }
-
-func (p *Program) allocatorPath() string { return filepath.Join(filepath.Dir(p.path), "allocator.so") }
 
 func (p *Program) lacksAllocator() bool {
 	config, err := os.ReadFile(filepath.Join(p.toolchain.Root, "include", "lean", "config.h"))
@@ -154,8 +211,8 @@ func (p *Program) lacksAllocator() bool {
 // cannot have a space.
 func (p *Program) environ() []string {
 	environ := p.toolchain.Environ()
-	if _, err := os.Stat(p.allocatorPath()); err == nil && !p.SystemAllocator {
-		environ = append(environ, "LD_PRELOAD=./"+filepath.Base(p.allocatorPath()))
+	if _, err := os.Stat(filepath.Join(p.dir, allocatorFile)); err == nil && !p.SystemAllocator {
+		environ = append(environ, "LD_PRELOAD=./"+allocatorFile)
 	}
 	return environ
 }

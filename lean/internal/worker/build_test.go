@@ -1,6 +1,8 @@
 package worker
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -42,4 +44,14 @@ func TestTwoBuildsAtOnceWithNothingOnPath(t *testing.T) {
 	}
 	require.NoError(t, group.Wait())
 	assert.Equal(t, 1, logs.Len(), "one compiles, and the other waits for it")
+
+	program, err := Build(t.Context(), found, zap.New(core))
+	require.NoError(t, err)
+	assert.Equal(t, 1, logs.Len())
+	path := filepath.Join(program.dir, workerFile)
+	code, err := os.ReadFile(path)
+	require.NoError(t, err)
+	code[len(code)/2] ^= 1
+	require.NoError(t, os.WriteFile(path, code, 0o700))
+	assert.False(t, program.isWhole(), "one bit has changed")
 }

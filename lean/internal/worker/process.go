@@ -12,16 +12,18 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/proofassay/assay/internal/death"
 	"github.com/proofassay/assay/lean/internal/backend"
 )
 
 const (
 	maxResponseBytes = 16 << 20
 	stderrTailBytes  = 2000
-	// hungryMB is the memory from which a proof is to blame if the system runs out.
-	hungryMB      = 1024
-	watchInterval = 250 * time.Millisecond
+	watchInterval    = 250 * time.Millisecond
 )
+
+// ErrKilled says that a worker was ended from outside, which tells nothing of the proof that it had.
+var ErrKilled = errors.New("a Lean worker was ended from outside")
 
 // Process is a worker that answers requests, one at a time.
 type Process struct {
@@ -33,7 +35,9 @@ type Process struct {
 	lines  *bufio.Reader
 	stderr chan string
 	// reaped is closed once a process that Assay itself started has ended.
-	reaped       chan struct{}
+	reaped chan struct{}
+	// status tells how the process ended, once it has been killed.
+	status       func() (syscall.WaitStatus, error)
 	killsAtStart int
 }
 
@@ -69,7 +73,7 @@ func newProcess() (*Process, farEnds, error) {
 		return nil, farEnds{}, errors.Join(err, conn.Close())
 	}
 	ends.stderr = farStderr
-	p := &Process{conn: conn.(*net.UnixConn), lines: bufio.NewReader(conn), stderr: make(chan string, 1), killsAtStart: outOfMemoryKills()}
+	p := &Process{conn: conn.(*net.UnixConn), lines: bufio.NewReader(conn), stderr: make(chan string, 1), killsAtStart: death.OutOfMemoryKills()}
 	go func() { p.stderr <- drain(stderr) }()
 	return p, ends, nil
 }
@@ -119,7 +123,6 @@ func (p *Process) Ask(ctx context.Context, request Request) (Response, error) {
 func (p *Process) await(ctx context.Context, patience time.Duration) (Response, error) {
 	defer context.AfterFunc(ctx, p.Kill)()
 	var line []byte
-	heldMB := 0
 	for idle := time.Duration(0); ; {
 		_ = p.conn.SetReadDeadline(time.Now().Add(watchInterval))
 		part, err := p.lines.ReadSlice('\n')
@@ -134,12 +137,11 @@ func (p *Process) await(ctx context.Context, patience time.Duration) (Response, 
 			_ = p.conn.SetReadDeadline(time.Time{})
 			return p.decode(line), nil
 		case errors.Is(err, os.ErrDeadlineExceeded):
-			heldMB = max(heldMB, privateMB(p.os.Pid))
 			if idle += idleShare(p.os.Pid, watchInterval); patience > 0 && idle > patience+time.Second {
 				return p.died(backend.Timeout, "Lean was waiting, not working"), nil
 			}
 		case !errors.Is(err, bufio.ErrBufferFull):
-			return p.postMortem(heldMB)
+			return p.postMortem()
 		}
 	}
 }
@@ -155,21 +157,36 @@ func (p *Process) decode(line []byte) Response {
 	return response
 }
 
-// postMortem explains the death of a process that was last seen to hold heldMB of memory.
-func (p *Process) postMortem(heldMB int) (Response, error) {
+// postMortem explains a death that the worker did not announce.
+func (p *Process) postMortem() (Response, error) {
 	p.Kill()
 	var said string
 	select {
 	case said = <-p.stderr:
 	case <-time.After(10 * time.Second):
 	}
-	if said != "" || outOfMemoryKills() == p.killsAtStart {
-		return p.died(CauseOfDeath(said), said), nil
+	status, err := p.status()
+	if err != nil {
+		return Response{}, fmt.Errorf("%w: %w", ErrKilled, err)
 	}
-	if heldMB < hungryMB {
-		return Response{}, errors.New("the system ran out of memory and killed a Lean worker; try fewer --workers")
+	if err := Killed(status, p.killsAtStart); err != nil {
+		return Response{}, err
 	}
-	return p.died(backend.Memory, fmt.Sprintf("the system ran out of memory when the proof held %d MB", heldMB)), nil
+	return p.died(CauseOfDeath(said), said), nil
+}
+
+// Killed returns an [ErrKilled] unless Lean ended of its own doing. killsAtStart is what
+// [death.OutOfMemoryKills] said when it started.
+func Killed(status syscall.WaitStatus, killsAtStart int) error {
+	switch {
+	case !death.FromOutside(status):
+		return nil
+	case status.Signal() == syscall.SIGKILL && death.OutOfMemoryKills() > killsAtStart:
+		return fmt.Errorf("%w: the system ran out of memory; lower --workers, or --lean.memory_mb to what is free", ErrKilled)
+	case status.Signal() == syscall.SIGBUS:
+		return fmt.Errorf("%w (bus error): a file of Lean or of its libraries is damaged, or its disk fails", ErrKilled)
+	}
+	return fmt.Errorf("%w (signal: %v)", ErrKilled, status.Signal())
 }
 
 func (p *Process) died(reason, detail string) Response {

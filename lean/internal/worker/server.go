@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -50,8 +49,8 @@ func (p *Program) start(ctx context.Context, imports []string, fork bool) (*Proc
 	if err != nil {
 		return nil, err
 	}
-	command := exec.Command(p.path, string(setup))
-	command.Dir = filepath.Dir(p.path)
+	command := exec.Command(filepath.Join(p.dir, workerFile), string(setup))
+	command.Dir = p.dir
 	command.Env, command.Stdin, command.Stderr = p.environ(), ends.socket, ends.stderr
 	// In a group of its own, it does not take the terminal's Ctrl-C for a crash.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -62,6 +61,7 @@ func (p *Program) start(ctx context.Context, imports []string, fork bool) (*Proc
 		return nil, err
 	}
 	process.os, process.reaped = command.Process, make(chan struct{})
+	process.status = func() (syscall.WaitStatus, error) { return command.ProcessState.Sys().(syscall.WaitStatus), nil }
 	go func() {
 		_ = command.Wait()
 		close(process.reaped)
@@ -87,14 +87,24 @@ func (s *Server) Fork(ctx context.Context) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	pid, err := s.requestChild(ends)
+	pid, err := s.exchange(0, syscall.UnixRights(int(ends.socket.Fd()), int(ends.stderr.Fd())))
 	ends.close()
+	if err == nil && pid <= 0 {
+		err = errors.New("the system refused a new process")
+	}
 	if err == nil {
-		child.os, err = os.FindProcess(pid)
+		child.os, err = os.FindProcess(int(pid))
 	}
 	if err != nil {
 		child.Kill()
 		return nil, fmt.Errorf("forking a Lean worker: %w", err)
+	}
+	child.status = func() (syscall.WaitStatus, error) {
+		status, err := s.exchange(pid, nil)
+		if err != nil || status < 0 {
+			return 0, errors.New("the process that forked it has ended")
+		}
+		return syscall.WaitStatus(status), nil
 	}
 	if _, err := child.greeting(ctx, 10*time.Second); err != nil {
 		return nil, err
@@ -102,22 +112,15 @@ func (s *Server) Fork(ctx context.Context) (*Process, error) {
 	return child, nil
 }
 
-func (s *Server) requestChild(ends farEnds) (int, error) {
+// exchange makes one request of assay_fork_server in process.c.
+func (s *Server) exchange(pid int32, rights []byte) (answer int32, _ error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	rights := syscall.UnixRights(int(ends.socket.Fd()), int(ends.stderr.Fd()))
-	if _, _, err := s.process.conn.WriteMsgUnix([]byte{0}, rights, nil); err != nil {
+	if _, _, err := s.process.conn.WriteMsgUnix(binary.NativeEndian.AppendUint32(nil, uint32(pid)), rights, nil); err != nil {
 		return 0, err
 	}
-	var answer [4]byte
-	if _, err := io.ReadFull(s.process.conn, answer[:]); err != nil {
-		return 0, err
-	}
-	pid := int32(binary.NativeEndian.Uint32(answer[:]))
-	if pid <= 0 {
-		return 0, errors.New("the system refused a new process")
-	}
-	return int(pid), nil
+	err := binary.Read(s.process.conn, binary.NativeEndian, &answer)
+	return answer, err
 }
 
 // Close ends the server. It first lets it reap its children, which must have been killed, so that

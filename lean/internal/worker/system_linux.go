@@ -3,6 +3,7 @@ package worker
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,29 +18,21 @@ const CanFork = true
 
 // idleShare returns how much of the last interval counts against a worker that may be stuck: none
 // if one of its threads wants a core or the disk, however long the load on the machine denies it.
+// Nor does an interval count in which Assay lacks the descriptors to look.
 func idleShare(pid int, interval time.Duration) time.Duration {
-	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid))
+	blind := func(err error) bool { return errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) }
+	dir := fmt.Sprintf("/proc/%d/task", pid)
+	threads, err := os.ReadDir(dir)
+	if blind(err) {
+		return 0
+	}
 	for _, thread := range threads {
-		stat, err := os.ReadFile(thread)
-		if _, state, ok := bytes.Cut(stat, []byte(") ")); err == nil && ok && bytes.IndexAny(state, "RDTt") == 0 {
+		stat, err := os.ReadFile(filepath.Join(dir, thread.Name(), "stat"))
+		if _, state, ok := bytes.Cut(stat, []byte(") ")); blind(err) || ok && bytes.IndexAny(state, "RDTt") == 0 {
 			return 0
 		}
 	}
 	return interval
-}
-
-// outOfMemoryKills counts the processes that the kernel has killed for their memory, in any cgroup.
-func outOfMemoryKills() int { return numberAfter("/proc/vmstat", "\noom_kill ") }
-
-func privateMB(pid int) int {
-	return numberAfter(fmt.Sprintf("/proc/%d/status", pid), "\nRssAnon:") >> 10
-}
-
-func numberAfter(file, label string) (n int) {
-	text, _ := os.ReadFile(file)
-	_, rest, _ := bytes.Cut(text, []byte(label))
-	_, _ = fmt.Sscan(string(rest), &n)
-	return n
 }
 
 // allowedCalls is all that elaboration needs once the imports are in memory.

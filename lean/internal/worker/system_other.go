@@ -10,8 +10,4 @@ const CanFork = false
 // idleShare cannot tell waiting from working here, so it takes a twentyfold load to trip the backstop.
 func idleShare(_ int, interval time.Duration) time.Duration { return interval / 20 }
 
-func outOfMemoryKills() int { return 0 }
-
-func privateMB(int) int { return 0 }
-
 func sandboxFilter() []int { return nil }

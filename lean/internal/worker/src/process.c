@@ -139,29 +139,53 @@ static void stop_pool(void) {
   pool_stopped = true;
 }
 
-// Receives the socket and the standard error of the next child.
-static bool receive_descriptors(int descriptors[2]) {
-  char byte;
-  struct { void *base; size_t length; } part = {&byte, 1};
+// How the latest children ended.
+enum { REMEMBERED = 4096 };
+static struct { int pid, status; } ended[REMEMBERED];
+static unsigned ended_count;
+
+static bool reap(int pid, int options) {
+  int status;
+  if ((pid = waitpid(pid, &status, options)) <= 0) return false;
+  ended[ended_count % REMEMBERED].pid = pid;
+  ended[ended_count++ % REMEMBERED].status = status;
+  return true;
+}
+
+// Returns the wait status of a child that has been killed or has ended, or -1.
+static int status_of(int pid) {
+  reap(pid, 0);
+  for (unsigned age = 1; age <= REMEMBERED; age++)
+    if (ended[(ended_count - age) % REMEMBERED].pid == pid) return ended[(ended_count - age) % REMEMBERED].status;
+  return -1;
+}
+
+// Receives the id of a child that has ended, or else 0 with the socket and standard error of a new one.
+static bool receive(int *pid, int descriptors[2]) {
+  struct { void *base; size_t length; } part = {pid, sizeof *pid};
   struct { size_t length; int level, type, descriptors[2]; } control = {0};
   struct { void *name; unsigned name_length; void *parts; size_t count; void *control; size_t control_length; int flags; }
       message = {NULL, 0, &part, 1, &control, sizeof control, 0};
-  if (recvmsg(0, &message, 0) <= 0 || control.length != sizeof control) return false;
+  if (recvmsg(0, &message, 0) != sizeof *pid || (*pid == 0 && control.length != sizeof control)) return false;
   descriptors[0] = control.descriptors[0];
   descriptors[1] = control.descriptors[1];
   return true;
 }
 
-// Forks a child for each request, and answers with its process id. Returns only in a child.
+// Answers each request with the id of a new child, or the status of an old one. Returns only in a child.
 LEAN_EXPORT lean_obj_res assay_fork_server(uint32_t unused) {
-  int self = getpid(), descriptors[2];
+  int self = getpid(), pid, descriptors[2];
   stop_pool();
   for (;;) {
-    while (waitpid(-1, NULL, WNOHANG) > 0) {}
+    while (reap(-1, WNOHANG)) {}
     struct { int descriptor; short wanted, got; } socket = {0, POLLIN, 0};
     if (poll(&socket, 1, 1000) <= 0) continue;
-    if (!receive_descriptors(descriptors)) break;
-    int pid = fork();
+    if (!receive(&pid, descriptors)) break;
+    if (pid != 0) {
+      send_all((const char *)&(int){status_of(pid)}, sizeof(int));
+      continue;
+    }
+    pid = fork();
     if (pid == 0) {
       dup2(descriptors[0], 0);
       dup2(descriptors[1], 2);
