@@ -1,4 +1,3 @@
-// Package redact makes addresses fit for a file or a log.
 package redact
 
 import (
