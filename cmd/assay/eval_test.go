@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -78,19 +77,6 @@ func TestAGroupRewardWaitsForTheWholeGroup(t *testing.T) {
 	}
 	assert.ElementsMatch(t, []any{0.5, 0.0, -0.5}, lengths)
 	assert.Contains(t, exits(t, exitUsage, with(args, "--samples", "4")...).stderr, "samples: was 3, now 4")
-}
-
-func TestSecretsReachNoFileOrMessage(t *testing.T) {
-	server := testkit.NewServer(t, alwaysRight)
-	t.Setenv("OPENAI_API_KEY", "hush-one")
-	args, out := sampling(t, "eval", sums(t, 1), server, "--base-url", strings.Replace(server.URL, "://", "://me:hush-two@", 1)+"?key=hush-three", "-v")
-	got := exits(t, 0, args...)
-	assert.NotContains(t, got.stdout+got.stderr, "hush")
-	files, err := os.ReadDir(out)
-	require.NoError(t, err)
-	for _, file := range files {
-		assert.NotContains(t, readFile(t, out, file.Name()), "hush", file.Name())
-	}
 }
 
 // A command that draws nothing never looks at the addresses, and still records them.

@@ -51,6 +51,8 @@ type settings struct {
 	// manyFiles lets --problems and --generations take every word up to the next flag, as a shell
 	// leaves a glob. It does not suit a command whose arguments may follow them.
 	manyFiles bool
+	// strangeProject is a Lean project that only a run directory names.
+	strangeProject string
 }
 
 type givenFlag struct{ name, text string }

@@ -6,12 +6,11 @@ import (
 	"encoding/json"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/proofassay/assay/configs"
-	"github.com/proofassay/assay/internal/modelserver"
+	"github.com/proofassay/assay/internal/redact"
 	"github.com/proofassay/assay/internal/schema"
 	"github.com/proofassay/assay/internal/slurm"
 	"github.com/proofassay/assay/internal/usage"
@@ -92,11 +91,11 @@ func (s *settings) flagsFor(drop scope) (flags slurm.Command) {
 	}
 	keys := schema.Keys(&configs.Config{})
 	for _, given := range s.given {
-		key, _, err := schema.Find(keys, given.name)
+		key, extra, err := schema.Find(keys, given.name)
 		flag := "--" + given.name + "=" + given.text
 		switch {
 		case err == nil && drop(key):
-		case err == nil && s.holdsSecret(key):
+		case err == nil && s.holdsSecret(key, extra):
 			flags.Secrets = append(flags.Secrets, flag)
 		default:
 			flags.Args = append(flags.Args, flag)
@@ -106,13 +105,8 @@ func (s *settings) flagsFor(drop scope) (flags slurm.Command) {
 }
 
 // holdsSecret looks at all of a key's values, so that a list stays together and in order.
-func (s *settings) holdsSecret(key schema.Key) bool {
-	return slices.ContainsFunc(s.values(key.Name), func(text string) bool {
-		if strings.HasSuffix(key.Name, ".command") {
-			return len(modelserver.Secrets(text)) > 0
-		}
-		return key.IsSecret() || key.Redact(text) != text
-	})
+func (s *settings) holdsSecret(key schema.Key, extra string) bool {
+	return redact.IsName(extra) || slices.ContainsFunc(s.values(key.Name), key.HoldsSecret)
 }
 
 // inner returns the inner command line with more flags, which replace any of the same keys.

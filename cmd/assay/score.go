@@ -30,7 +30,7 @@ func (a *app) scoreCommand() *cobra.Command {
 				return usage.Errorf("give a run directory, or --problems and --generations, but not both")
 			}
 			var err error
-			if base, err = settingsOfRun(args[0]); err != nil {
+			if base, err = settings.ofRun(args[0]); err != nil {
 				return err
 			}
 			base.Data = configs.Data{}

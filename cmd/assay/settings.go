@@ -14,6 +14,7 @@ import (
 	"github.com/proofassay/assay/internal/rundir"
 	"github.com/proofassay/assay/internal/schema"
 	"github.com/proofassay/assay/internal/suggest"
+	"github.com/proofassay/assay/internal/trust"
 	"github.com/proofassay/assay/internal/usage"
 	"github.com/proofassay/assay/scoring"
 	"github.com/proofassay/assay/scoring/builtin"
@@ -34,7 +35,7 @@ func (s *settings) resolve(cfg *configs.Config) (*configs.Config, error) {
 	if problems := s.values("data.problems"); len(problems) > 0 {
 		cfg.UseProblems(problems...)
 	}
-	mistakes = append(mistakes, s.applyFlags(cfg), cfg.Validate())
+	mistakes = append(mistakes, s.applyFlags(cfg), cfg.Validate(), s.settleProject(cfg))
 	if s.reads(schema.Key{Name: "scorers"}) {
 		_, err := scoring.NewRubric(cfg, builtin.Registry(), nil)
 		mistakes = append(mistakes, err)
@@ -57,30 +58,17 @@ func splitAddresses(list string) []string {
 // holds a run, it starts from that run's settings.
 func (s *settings) resolveRun(base *configs.Config) (*configs.Config, error) {
 	if out := s.values("out"); len(out) > 0 && s.file == "" && s.values("preset") == nil && s.values("data.problems") == nil && s.values("verifiers.env") == nil {
-		stored, err := settingsOfRun(out[len(out)-1])
+		stored, err := s.ofRun(out[len(out)-1])
 		if err == nil {
 			base = stored
+			if !trust.Granted(base.Endpoint.BaseURL...) {
+				base.Endpoint.BaseURL = nil
+			}
 		} else if !errors.Is(err, rundir.ErrNoRun) {
 			return nil, err
 		}
 	}
 	return s.resolve(base)
-}
-
-// settingsOfRun returns the settings from which a further command on a run starts.
-func settingsOfRun(dir string) (*configs.Config, error) {
-	manifest, err := rundir.ReadManifest(dir)
-	if err != nil {
-		return nil, err
-	}
-	cfg, defaults := manifest.Config, schema.Keys(configs.Default())
-	for i, key := range schema.Keys(cfg) {
-		if key.Tag.Get("local") == "true" {
-			key.Value.Set(defaults[i].Value)
-		}
-	}
-	cfg.Out, cfg.GenerateOnly = dir, false
-	return cfg, nil
 }
 
 // values returns what was typed for a key, under any of its names.

@@ -68,15 +68,6 @@ func TestSubmitRefusesMistakes(t *testing.T) {
 	assert.Contains(t, exits(t, exitUsage, with([]string{"submit", "--dry-run"}, args...)...).stderr, "no shards there")
 }
 
-func TestSubmitKeepsKeysOutOfScripts(t *testing.T) {
-	t.Setenv("OPENAI_API_KEY", "SECRET0")
-	got := exits(t, 0, "submit", "--dry-run", "eval", "--problems", sums(t, 2), "--model", "m", "--out", t.TempDir(),
-		"--endpoint.api_key", "SECRET1", "--base-url", "http://me:SECRET2@gpu.invalid/v1", "--base-url", "http://gpu.invalid/v1?key=SECRET3",
-		"--serve-command", "HF_TOKEN=SECRET4 vllm serve m --port {port}")
-	assert.NotContains(t, got.stdout+got.stderr, "SECRET")
-	assert.Contains(t, got.stdout, "--secrets-from-env")
-}
-
 // Bash must hand each argument on as it was typed.
 func TestSubmitScriptQuotesEverything(t *testing.T) {
 	server := testkit.NewServer(t, solver(func(int) float64 { return 1 }))

@@ -18,7 +18,7 @@ type address struct {
 	base          *url.URL // without credentials
 	name          string   // safe to show
 	authorization string
-	secrets       []string
+	secrets       redact.Secrets
 }
 
 func parseAddresses(e configs.Endpoint) ([]address, error) {
@@ -53,19 +53,14 @@ func parseAddress(raw, key string) (address, error) {
 			return address{}, fmt.Errorf("leave off the %s", route)
 		}
 	}
-	a := address{base: u, name: redact.URL(u.String()), secrets: []string{key}}
+	a := address{base: u, name: redact.URL(u.String()), secrets: append(redact.InURL(raw), key)}
 	if key != "" {
 		a.authorization = "Bearer " + key
 	}
 	if u.User != nil {
 		password, _ := u.User.Password()
-		basic := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
-		a.authorization = "Basic " + basic
-		a.secrets = append(a.secrets, basic, password, u.User.Username())
+		a.authorization = "Basic " + base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password))
 		u.User = nil
-	}
-	for _, values := range u.Query() {
-		a.secrets = append(a.secrets, values...)
 	}
 	return a, nil
 }
@@ -80,17 +75,26 @@ func (a address) route(path string) *url.URL {
 // quote makes a server's words fit to show: on one short line, and without the secrets that it may
 // have echoed.
 func (a address) quote(text string) string {
-	const shortestSecret, longest = 4, 500
-	for _, secret := range a.secrets {
-		if len(secret) >= shortestSecret {
-			text = strings.ReplaceAll(text, secret, "***")
-		}
-	}
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
+	const longest = 500
+	words := strings.FieldsFunc(a.secrets.Hide(text), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
 	if text = strings.Join(words, " "); len(text) > longest {
 		text = strings.ToValidUTF8(text[:longest], "") + "..."
 	}
 	return text
+}
+
+// withoutSecrets returns a reply that is fit to store, even if the server echoed its request.
+func (a address) withoutSecrets(reply Reply) Reply {
+	secrets := a.secrets.Unguessable()
+	texts := []*string{&reply.Text, &reply.Reasoning, &reply.FinishReason}
+	for i := range reply.ToolCalls {
+		call := &reply.ToolCalls[i]
+		texts = append(texts, &call.ID, &call.Function.Name, &call.Function.Arguments)
+	}
+	for _, text := range texts {
+		*text = secrets.Hide(*text)
+	}
+	return reply
 }
 
 func (a address) describe(f *failure) string { return a.quote(f.Error()) }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/datasets"
+	"github.com/proofassay/assay/internal/schema"
 	"github.com/proofassay/assay/internal/usage"
 )
 
@@ -71,6 +72,9 @@ func New(model string, e configs.Endpoint, s configs.Sampling, log *zap.Logger) 
 	if err = errors.Join(err, checkExtra(s.Extra)); err != nil {
 		return nil, usage.Mark(err)
 	}
+	for i := range addresses {
+		addresses[i].secrets = append(addresses[i].secrets, schema.Secrets(&s)...)
+	}
 	defaults := configs.Default().Endpoint
 	if e.Concurrency <= 0 {
 		e.Concurrency = defaults.Concurrency
@@ -116,7 +120,7 @@ func (c *Client) Sample(ctx context.Context, req Request) (Reply, error) {
 		c.pool.release(server, call.hungUp)
 		switch {
 		case fail == nil:
-			return reply, nil
+			return server.withoutSecrets(reply), nil
 		case ctx.Err() != nil:
 			return Reply{}, context.Cause(ctx)
 		case err != nil:

@@ -8,9 +8,10 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
+
+	"github.com/proofassay/assay/internal/httpclient"
 )
 
 const (
@@ -21,32 +22,13 @@ const (
 )
 
 func newHTTPClient(concurrency int) *http.Client {
-	return &http.Client{
-		Transport: &http.Transport{
-			Proxy:               proxy,
-			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
-			TLSHandshakeTimeout: askTimeout,
-			MaxIdleConnsPerHost: concurrency,
-			IdleConnTimeout:     4 * time.Second, // uvicorn closes its end after 5
-			DisableCompression:  true,            // a proxy that compresses holds tokens back
-		},
-		CheckRedirect: func(next *http.Request, via []*http.Request) error {
-			first := via[0]
-			if len(via) > 5 || next.Method != first.Method || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
-				return http.ErrUseLastResponse
-			}
-			return nil
-		},
-	}
-}
-
-// proxy follows the environment, except for this machine, which servers also announce as 0.0.0.0.
-func proxy(req *http.Request) (*url.URL, error) {
-	host := strings.ToLower(req.URL.Hostname())
-	if ip := net.ParseIP(host); host == "localhost" || ip.IsLoopback() || ip.IsUnspecified() {
-		return nil, nil
-	}
-	return http.ProxyFromEnvironment(req)
+	return httpclient.New(&http.Transport{
+		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout: askTimeout,
+		MaxIdleConnsPerHost: concurrency,
+		IdleConnTimeout:     4 * time.Second, // uvicorn closes its end after 5
+		DisableCompression:  true,            // a proxy that compresses holds tokens back
+	})
 }
 
 // send makes a request, a POST if it has a body. Any answer but a success is a failure.

@@ -21,6 +21,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/proofassay/assay/internal/httpclient"
 	"github.com/proofassay/assay/internal/redact"
 )
 
@@ -44,24 +45,11 @@ func New(log *zap.Logger) *Client {
 		token:    strings.TrimSpace(cmp.Or(os.Getenv("HF_TOKEN"), os.Getenv("HUGGING_FACE_HUB_TOKEN"), string(saved))),
 		cache:    cmp.Or(os.Getenv("HF_HUB_CACHE"), os.Getenv("HUGGINGFACE_HUB_CACHE"), filepath.Join(home, "hub")),
 		offline:  slices.Contains([]string{"1", "true", "yes", "on"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE"))),
-		http:     &http.Client{CheckRedirect: keepTokenHome},
+		http:     httpclient.ForDownloads(),
 		log:      log,
 		pause:    500 * time.Millisecond,
 	}
 }
-
-// keepTokenHome is stricter than net/http, which passes credentials on to subdomains.
-func keepTokenHome(next *http.Request, via []*http.Request) error {
-	if len(via) >= 10 {
-		return errors.New("too many redirects")
-	}
-	if !sameOrigin(next.URL, via[0].URL) {
-		next.Header.Del("Authorization")
-	}
-	return nil
-}
-
-func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && a.Host == b.Host }
 
 // stallLimit is how long a transfer may go without moving a byte.
 const stallLimit = time.Minute
@@ -73,7 +61,7 @@ type request struct {
 	body        *io.SectionReader
 }
 
-// send makes one attempt. Any status from 400 up is a [*statusError].
+// send makes one attempt. Any status but a success or 304 is a [*statusError].
 func (c *Client) send(ctx context.Context, r request, read func(*http.Response) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -92,18 +80,19 @@ func (c *Client) send(ctx context.Context, r request, read func(*http.Response) 
 		req.ContentLength = r.body.Size()
 	}
 	req.Header.Set("User-Agent", "assay")
-	if home, err := url.Parse(c.endpoint); err == nil && c.token != "" && sameOrigin(home, req.URL) {
+	if home, err := url.Parse(c.endpoint); err == nil && c.token != "" && httpclient.SameOrigin(home, req.URL) {
 		req.Header.Set("Authorization", "Bearer "+c.token)
 	}
 	maps.Copy(req.Header, r.header)
+	secrets := append(redact.InURL(r.url), c.token)
 	resp, err := c.http.Do(req)
 	if failure, ok := errors.AsType[*url.Error](err); ok { // its text has the URL, which may be signed
-		return &networkError{fmt.Errorf("cannot reach %s: %w", req.URL.Host, failure.Err)}
+		return &networkError{fmt.Errorf("cannot reach %s: %w", req.URL.Host, secrets.HideIn(failure.Err))}
 	}
 	defer resp.Body.Close()
 	resp.Body = watched{resp.Body, watchdog}
-	if resp.StatusCode >= http.StatusBadRequest {
-		return c.newStatusError(resp)
+	if resp.StatusCode/100 != 2 && resp.StatusCode != http.StatusNotModified {
+		return newStatusError(resp, secrets)
 	}
 	return read(resp)
 }
@@ -131,7 +120,7 @@ func (c *Client) call(ctx context.Context, r request, reply any) (header http.He
 		return false, c.send(ctx, r, func(resp *http.Response) error {
 			header = resp.Header
 			text, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes))
-			if err == nil && reply != nil && json.Unmarshal(text, reply) != nil {
+			if err == nil && reply != nil && json.Unmarshal(redact.Secrets{c.token}.Unguessable().HideBytes(text), reply) != nil {
 				return fmt.Errorf("%s did not answer as a Hub does: check HF_ENDPOINT", redact.URL(r.url))
 			}
 			return err

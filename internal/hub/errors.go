@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -42,13 +41,11 @@ func (e *statusError) Error() string {
 
 var secondsToReset = regexp.MustCompile(`\bt=(\d+)`)
 
-func (c *Client) newStatusError(resp *http.Response) error {
+func newStatusError(resp *http.Response, secrets redact.Secrets) error {
 	var body struct{ Error string }
 	_ = json.NewDecoder(io.LimitReader(resp.Body, 1<<16)).Decode(&body) // the body only adds detail
 	e := &statusError{status: resp.StatusCode, code: resp.Header.Get("X-Error-Code"), message: cmp.Or(resp.Header.Get("X-Error-Message"), body.Error)}
-	if c.token != "" {
-		e.message = strings.ReplaceAll(e.message, c.token, "(the token)")
-	}
+	e.message = secrets.Hide(e.message)
 	wait := resp.Header.Get("Retry-After")
 	if match := secondsToReset.FindStringSubmatch(resp.Header.Get("RateLimit")); match != nil && e.status == http.StatusTooManyRequests {
 		wait = match[1]

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/proofassay/assay/internal/httpclient"
 	"github.com/proofassay/assay/internal/redact"
 	"github.com/proofassay/assay/internal/usage"
 )
@@ -80,7 +81,7 @@ func status(ctx context.Context, baseURL, route string) int {
 		return 0
 	}
 	request.Close = true
-	response, err := http.DefaultClient.Do(request)
+	response, err := httpclient.New(&http.Transport{}).Do(request)
 	if err != nil {
 		return 0
 	}

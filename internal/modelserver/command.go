@@ -79,14 +79,3 @@ func split(command string) ([]string, error) {
 	}
 	return words, nil
 }
-
-var secretArgument = regexp.MustCompile(`(?i)[-_](?:key|token|secret|password)[=\s]+['"]?([^\s'"]+)`)
-
-// Secrets returns the keys in a command: what follows a name such as --api-key or HF_TOKEN.
-func Secrets(command string) []string {
-	var secrets []string
-	for _, match := range secretArgument.FindAllStringSubmatch(command, -1) {
-		secrets = append(secrets, match[1])
-	}
-	return secrets
-}

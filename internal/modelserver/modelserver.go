@@ -9,12 +9,15 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/proofassay/assay/configs"
+	"github.com/proofassay/assay/internal/redact"
+	"github.com/proofassay/assay/internal/schema"
 )
 
 // ErrDied means that a server ended while it was in use.
@@ -93,14 +96,13 @@ func (s Spec) start(port string) (*process, error) {
 	if err := os.MkdirAll(filepath.Dir(s.LogPath), 0o777); err != nil {
 		return nil, err
 	}
-	// Private, because servers print their arguments.
+	// Servers print their arguments. The file is private in case one is a key that is not recognised.
 	output, err := os.OpenFile(s.LogPath, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return nil, err
 	}
-	defer output.Close()
 	s.Log.Info("starting the model server", zap.String("log", s.LogPath))
-	return start(words, output, s.Hold)
+	return start(words, output, slices.Concat(schema.Secrets(&s.Server), schema.Secrets(&s.Endpoint), redact.InEnvironment()), s.Hold)
 }
 
 func (s Spec) await(ctx context.Context, server *process, baseURL string) error {
@@ -136,11 +138,6 @@ func (s Spec) lastWords() string {
 	text := strings.ToValidUTF8(strings.TrimSpace(string(end)), "")
 	if text == "" {
 		return ""
-	}
-	for _, secret := range append(Secrets(s.Command), s.Endpoint.APIKey) {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "***")
-		}
 	}
 	lines := strings.Split(text, "\n")
 	return fmt.Sprintf(". The end of %s:\n  %s", s.LogPath, strings.Join(lines[max(0, len(lines)-mostLines):], "\n  "))

@@ -130,5 +130,4 @@ func TestCommands(t *testing.T) {
 		words[i] = values.Fill(word)
 	}
 	assert.Equal(t, []string{"env", "A=1", "serve", "a; {step} $(b)/x y", "--json", `{"a": 1}`, "${HOME}"}, words)
-	assert.Equal(t, []string{"a", "b", "c"}, Secrets(`HF_TOKEN=a serve --api-key b --hf-token="c" --tokenizer d --max-num-batched-tokens 9`))
 }

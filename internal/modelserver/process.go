@@ -6,6 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
+
+	"github.com/proofassay/assay/internal/redact"
 )
 
 // guardScript reads a process group's id, waits for its input to end, and then stops the group. The
@@ -32,8 +35,13 @@ type process struct {
 }
 
 // start runs a server in a process group of its own. The guard keeps the held files open until the
-// group is gone.
-func start(words []string, output *os.File, held []*os.File) (*process, error) {
+// group is gone. The log gets the server's output without the secrets, and is closed after it.
+func start(words []string, log *os.File, secrets redact.Secrets, held []*os.File) (_ *process, err error) {
+	defer func() {
+		if err != nil {
+			_ = log.Close()
+		}
+	}()
 	guard := exec.Command("/bin/sh", "-c", guardScript, "assay-server-guard")
 	guard.SysProcAttr, guard.ExtraFiles = &syscall.SysProcAttr{Setpgid: true}, held
 	lifeline, err := guard.StdinPipe()
@@ -43,7 +51,9 @@ func start(words []string, output *os.File, held []*os.File) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
+	output := secrets.Writer(log)
 	server := exec.Command(words[0], words[1:]...)
+	server.WaitDelay = time.Second // its children may hold the output open
 	server.SysProcAttr, server.Stdout, server.Stderr = &syscall.SysProcAttr{Setpgid: true}, output, output
 	if err := server.Start(); err != nil {
 		_ = lifeline.Close()
@@ -54,6 +64,8 @@ func start(words []string, output *os.File, held []*os.File) (*process, error) {
 	p := &process{guard: guard, lifeline: lifeline, group: server.Process.Pid, exited: make(chan struct{})}
 	go func() {
 		_ = server.Wait()
+		_ = output.Close()
+		_ = log.Close()
 		p.exitState = server.ProcessState.String()
 		close(p.exited)
 	}()

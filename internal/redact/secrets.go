@@ -7,26 +7,38 @@ import (
 	"encoding/json"
 	"io"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const (
 	mask = "***"
 	// Anything shorter is no secret, and would be found all over a message.
 	shortest = 4
-	// Stand-ins for a key, such as "EMPTY" and "not-needed", are shorter than this.
-	shortestLong = 12
+	// Keys that a service issues are at least this long.
+	shortestIssued = 20
 )
 
 // Secrets are values that must not be shown or stored.
 type Secrets []string
 
-// Long returns those that cannot stand in a text by chance. Only they are hidden in text that is
-// scored, where hiding a common word could change a verdict.
-func (s Secrets) Long() Secrets {
-	return slices.DeleteFunc(slices.Clone(s), func(secret string) bool { return len(secret) < shortestLong })
+// Unguessable returns those that no model would write by chance. Only they are hidden in text that is
+// scored, where hiding a stand-in such as "EMPTY" or "token-abc123" could change a verdict.
+func (s Secrets) Unguessable() Secrets {
+	return slices.DeleteFunc(slices.Clone(s), func(secret string) bool {
+		kinds := 0
+		for _, kind := range []func(rune) bool{unicode.IsLower, unicode.IsUpper, unicode.IsDigit} {
+			if strings.ContainsFunc(secret, kind) {
+				kinds++
+			}
+		}
+		return len(secret) < shortestIssued || kinds < 2 || standIn.MatchString(secret)
+	})
 }
+
+var standIn = regexp.MustCompile(`(?i)\s|12345|xxxxx|00000|your.*key|key.*here`)
 
 // Hide replaces each secret in text, also where it is escaped for JSON or an address. Call it before
 // shortening the text.
@@ -41,6 +53,22 @@ func (s Secrets) HideBytes(text []byte) []byte {
 	}
 	return text
 }
+
+// HideIn returns an error that wraps err, and has none of the secrets in its text.
+func (s Secrets) HideIn(err error) error {
+	if err == nil {
+		return nil
+	}
+	return hiddenError{err, s.Hide(err.Error())}
+}
+
+type hiddenError struct {
+	cause error
+	text  string
+}
+
+func (e hiddenError) Error() string { return e.text }
+func (e hiddenError) Unwrap() error { return e.cause }
 
 func hide(text string, spellings []string) string {
 	for _, spelling := range spellings {

@@ -32,6 +32,7 @@ import (
 	"time"
 
 	"github.com/proofassay/assay/internal/death"
+	"github.com/proofassay/assay/internal/redact"
 )
 
 // ErrUnavailable says that this machine cannot enforce the sandbox.
@@ -208,7 +209,7 @@ func startSupervisor(ctx context.Context, options Options) (*supervisor, error) 
 	}
 	s := &supervisor{process: process, requests: requests, replies: replies, encoder: gob.NewEncoder(requests), decoder: gob.NewDecoder(replies)}
 	process.Args = []string{supervisorName}
-	process.Env = append(os.Environ(), "GOMAXPROCS=2")
+	process.Env = append(redact.Secrets{}.Environ(), "GOMAXPROCS=2")
 	process.ExtraFiles = []*os.File{theirRequests, theirReplies}
 	process.Stderr = &s.stderr
 	err = process.Start()

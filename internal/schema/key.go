@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/proofassay/assay/internal/redact"
 	"github.com/proofassay/assay/internal/suggest"
 )
 
@@ -53,20 +51,6 @@ func (k Key) IsOpen() bool { return k.Value.Kind() == reflect.Map }
 
 // IsList reports whether the key takes several values.
 func (k Key) IsList() bool { return k.Value.Kind() == reflect.Slice }
-
-// IsSecret reports whether the value must stay out of files and logs.
-func (k Key) IsSecret() bool { return k.Tag.Get("secret") == "true" }
-
-var webAddress = regexp.MustCompile(`(?i)^https?://\S*$`)
-
-// Redact returns one of the key's values without the credentials of an address. A key whose name ends
-// in "url" holds one however it is spelt; any other may hold a web address.
-func (k Key) Redact(text string) string {
-	if strings.HasSuffix(k.Name, "url") || webAddress.MatchString(text) {
-		return redact.URL(text)
-	}
-	return text
-}
 
 // Flag is the name by which users know the key on the command line.
 func (k Key) Flag() string {

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/proofassay/assay/internal/redact"
 )
 
 // Snapshot returns the settings as nested maps that are safe to store: secrets are left out, and
@@ -117,17 +119,17 @@ func flatten(target any) map[string]setting {
 		}
 		switch value := key.Value.Interface().(type) {
 		case map[string]any:
-			for name, extra := range value {
+			for name, extra := range redact.Object(value) {
 				flat[key.Name+"."+name] = setting{extra, key.Resume}
 			}
 		case []string:
 			safe := make([]string, len(value))
 			for i, item := range value {
-				safe[i] = key.Redact(item)
+				safe[i] = key.redact(item)
 			}
 			flat[key.Name] = setting{safe, key.Resume}
 		case string:
-			flat[key.Name] = setting{key.Redact(value), key.Resume}
+			flat[key.Name] = setting{key.redact(value), key.Resume}
 		default:
 			flat[key.Name] = setting{value, key.Resume}
 		}

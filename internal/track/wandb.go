@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/proofassay/assay/internal/atomicfile"
+	"github.com/proofassay/assay/internal/redact"
 )
 
 //go:embed log_to_wandb.py
@@ -90,7 +91,7 @@ func runWandB(ctx context.Context, job map[string]any) error {
 	cmd := exec.CommandContext(ctx, wandbPython(), "-c", wandbScript)
 	cmd.Stdin, cmd.WaitDelay = bytes.NewReader(input), 5*time.Second
 	// Under a trainer, these would join the trainer's own run.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+	cmd.Env = slices.DeleteFunc(redact.Secrets{}.Environ("WANDB_API_KEY", "WANDB_BASE_URL"), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains([]string{"WANDB_SERVICE", "WANDB_RUN_ID", "WANDB_RESUME", "WANDB_SWEEP_ID"}, name)
 	})
@@ -98,10 +99,7 @@ func runWandB(ctx context.Context, job map[string]any) error {
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return nil
 	}
-	text := strings.TrimSpace(string(output))
-	if key := os.Getenv("WANDB_API_KEY"); key != "" {
-		text = strings.ReplaceAll(text, key, "***")
-	}
+	text := append(redact.InEnvironment(), os.Getenv("WANDB_API_KEY")).Hide(strings.TrimSpace(string(output)))
 	return fmt.Errorf("%s: %w: %.300s", cmd.Path, cmp.Or(ctx.Err(), err), text[strings.LastIndex(text, "\n")+1:])
 }
 

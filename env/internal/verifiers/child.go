@@ -6,10 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -18,6 +18,8 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/proofassay/assay/configs"
+	"github.com/proofassay/assay/internal/redact"
+	"github.com/proofassay/assay/internal/schema"
 	"github.com/proofassay/assay/internal/scratch"
 	"github.com/proofassay/assay/internal/usage"
 )
@@ -34,6 +36,9 @@ type child struct {
 	dir    *scratch.Dir
 	cmd    *exec.Cmd
 	output *output
+	// printed is the way to output, and secrets are those to hide in answers.
+	printed io.WriteCloser
+	secrets redact.Secrets
 
 	writing sync.Mutex
 	calls   *os.File
@@ -60,13 +65,16 @@ func start(cfg *configs.Config, log *zap.Logger) (_ *child, err error) {
 		return nil, usage.Errorf("no Python at %q. Install one with the environment in it, and name it with --verifiers.python .venv/bin/python:\n"+
 			"  uv venv --python 3.12 .venv && uv pip install --python .venv verifiers PACKAGE", cfg.Verifiers.Python)
 	}
-	c := &child{output: &output{log: log}, exited: make(chan struct{})}
+	secrets := append(schema.Secrets(cfg), redact.InEnvironment()...)
+	c := &child{output: &output{log: log}, secrets: secrets.Unguessable(), exited: make(chan struct{})}
 	if c.dir, err = scratch.New(""); err != nil {
 		return nil, err
 	}
 	c.cmd = exec.Command(python, filepath.Join(c.dir.Path, "python", "assay_bridge.py"), filepath.Join(c.dir.Path, rowsFile))
-	c.cmd.Env = withoutSecrets(os.Environ(), cfg)
-	c.cmd.Stdout, c.cmd.Stderr = c.output, c.output
+	// Environments load their datasets with the Hub's token.
+	c.cmd.Env = secrets.Environ(append([]string{"HF_TOKEN"}, cfg.Verifiers.Secrets...)...)
+	c.printed = secrets.Writer(c.output)
+	c.cmd.Stdout, c.cmd.Stderr = c.printed, c.printed
 	// Its own group, so that Ctrl-C reaches only Assay, and its own children can be found.
 	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	c.cmd.WaitDelay = time.Second
@@ -98,6 +106,7 @@ func (c *child) launch() error {
 	reader.Go(func() { c.deliver(answers) })
 	go func() {
 		_ = c.cmd.Wait()
+		_ = c.printed.Close()
 		c.killGroup()
 		// A process that has left the group may hold the pipe open.
 		_ = answers.SetReadDeadline(time.Now().Add(exitGrace))
@@ -120,24 +129,9 @@ func (c *child) deliver(answers *os.File) {
 			return
 		}
 		if waiter, ok := c.waiting.LoadAndDelete(a.ID); ok {
-			waiter.(chan answer) <- a
+			waiter.(chan answer) <- answer{a.ID, c.secrets.HideBytes(a.Result), c.secrets.Hide(a.Error)}
 		}
 	}
-}
-
-// withoutSecrets drops the variables that look as if they held a key, unless the settings name them.
-// The Hub's token stays, since environments load their datasets with it.
-func withoutSecrets(variables []string, cfg *configs.Config) []string {
-	return slices.DeleteFunc(variables, func(variable string) bool {
-		name, value, _ := strings.Cut(variable, "=")
-		if name == "HF_TOKEN" || slices.Contains(cfg.Verifiers.Secrets, name) {
-			return false
-		}
-		const shortestKey = 8 // "x" and "EMPTY" are no secret, and may be any variable's value
-		return len(value) >= shortestKey && value == cfg.Endpoint.APIKey || slices.ContainsFunc(strings.Split(strings.ToUpper(name), "_"), func(word string) bool {
-			return slices.Contains([]string{"KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD"}, word)
-		})
-	})
 }
 
 // call sends a request and decodes its result. If ctx ends first, the child drops the work.

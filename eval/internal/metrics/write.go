@@ -8,6 +8,7 @@ import (
 
 	"github.com/proofassay/assay/datasets"
 	"github.com/proofassay/assay/internal/atomicfile"
+	"github.com/proofassay/assay/internal/redact"
 	"github.com/proofassay/assay/internal/rundir"
 )
 
@@ -66,7 +67,7 @@ func atroposLayout(manifest *rundir.Manifest, summary *Summary) map[string]any {
 	var model any
 	if cfg.Model != "" {
 		model = cfg.Model
-		maps.Copy(parameters, cfg.Sampling.Extra)
+		maps.Copy(parameters, redact.Object(cfg.Sampling.Extra))
 		maps.Copy(parameters, map[string]any{
 			"temperature": cfg.Sampling.Temperature, "top_p": cfg.Sampling.TopP, "n": cfg.Samples,
 			"max_tokens": cfg.Sampling.MaxTokens, "max_new_tokens": cfg.Sampling.MaxTokens,

@@ -4,13 +4,24 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
+	"github.com/proofassay/assay/env"
 	"github.com/proofassay/assay/internal/baseline"
 	"github.com/proofassay/assay/internal/endpoint"
 	"github.com/proofassay/assay/internal/redact"
 	"github.com/proofassay/assay/internal/rundir"
+	"github.com/proofassay/assay/internal/trust"
 	"github.com/proofassay/assay/internal/usage"
 )
+
+// strangeServer stands for addresses that only the run directory names.
+type strangeServer []string
+
+func (s strangeServer) Sample(context.Context, env.Request) (env.Reply, error) {
+	return env.Reply{}, usage.Errorf("the run was drawn from %s, which you have not used here, and which would get your API key: if you trust it, add --base-url %s",
+		strings.Join(s, ", "), strings.Join(s, " --base-url "))
+}
 
 // connect sets the session's sampler, and finds a wrong key, model or address before any slow step.
 func (s *session) connect(ctx context.Context) (closeSampler func(), err error) {
@@ -19,16 +30,22 @@ func (s *session) connect(ctx context.Context) (closeSampler func(), err error) 
 		s.Sampler = baseline.Sampler{}
 		return func() {}, nil
 	}
-	if generations, _ := s.run.Counts(); generations > 0 && len(cfg.Endpoint.BaseURL) == 0 {
+	named := cfg.Endpoint.BaseURL
+	if generations, _ := s.run.Counts(); generations > 0 && len(named) == 0 {
 		// The run's own address is asked only if a sample is missing.
 		resumed := *cfg
 		resumed.Endpoint.BaseURL = s.run.Manifest.Config.Endpoint.BaseURL
 		cfg, s.Config = &resumed, &resumed
+		if cfg.Endpoint.APIKey != "" && !trust.Granted(cfg.Endpoint.BaseURL...) {
+			s.Sampler = strangeServer(cfg.Endpoint.BaseURL)
+			return func() {}, nil
+		}
 	}
 	client, err := endpoint.New(cfg.Model, cfg.Endpoint, cfg.Sampling, s.Log)
 	if err != nil {
 		return nil, err
 	}
+	trust.Grant(named...)
 	// The client keeps the bound itself. Spare callers take the places of those that are backing off.
 	s.Sampler, s.drawers = client, s.drawers+(s.drawers+1)/2
 	lacksSamples := func(p *rundir.Problem) bool { return s.missing(p) > 0 }

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/proofassay/assay/internal/httpclient"
+	"github.com/proofassay/assay/internal/redact"
 	"github.com/proofassay/assay/internal/usage"
 )
 
@@ -29,6 +31,7 @@ const (
 type server struct {
 	address *url.URL
 	key     string
+	secrets redact.Secrets
 	client  *http.Client
 }
 
@@ -41,21 +44,21 @@ func newServer(address, route, key string) (*server, error) {
 		return nil, usage.Errorf("lean.url: the address is not of the form http://HOST:PORT")
 	}
 	parsed.Path = strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), route) + route
-	return &server{address: parsed, key: key, client: &http.Client{
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 1024, IdleConnTimeout: time.Second},
-		// Proofs and the key go only where the user said.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}, nil
+	client := httpclient.New(&http.Transport{MaxIdleConnsPerHost: 1024, IdleConnTimeout: time.Second})
+	return &server{address: parsed, key: key, secrets: append(redact.InURL(address), key), client: client}, nil
 }
 
 func (s *server) close() { s.client.CloseIdleConnections() }
 
 type statusError struct {
-	status int
-	body   string
+	status  int
+	body    string
+	secrets redact.Secrets
 }
 
-func (e *statusError) Error() string { return fmt.Sprintf("status %d: %.300s", e.status, e.body) }
+func (e *statusError) Error() string {
+	return fmt.Sprintf("status %d: %.300s", e.status, e.secrets.Hide(e.body))
+}
 
 // post sends a request whose work may take limit. It tries again where the work was not begun.
 func (s *server) post(ctx context.Context, limit time.Duration, request, reply any) error {
@@ -105,7 +108,7 @@ func (s *server) send(ctx context.Context, patience time.Duration, body []byte, 
 	}
 	response, err := s.client.Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err // without the address, which may hold a password
+		return s.secrets.HideIn(failed.Err) // without the address, which may hold a password
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(io.LimitReader(response.Body, maxOutputBytes))
@@ -113,10 +116,7 @@ func (s *server) send(ctx context.Context, patience time.Duration, body []byte, 
 		return err
 	}
 	if response.StatusCode == http.StatusOK {
-		return json.Unmarshal(answer, reply)
+		return json.Unmarshal(s.secrets.Unguessable().HideBytes(answer), reply)
 	}
-	if s.key != "" {
-		answer = bytes.ReplaceAll(answer, []byte(s.key), []byte("[key]"))
-	}
-	return &statusError{response.StatusCode, string(answer)}
+	return &statusError{response.StatusCode, string(answer), s.secrets}
 }

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/proofassay/assay/configs"
+	"github.com/proofassay/assay/internal/httpclient"
+	"github.com/proofassay/assay/internal/redact"
 	"github.com/proofassay/assay/internal/usage"
 )
 
@@ -29,11 +31,7 @@ func newRemote(cfg configs.Code) (executor, error) {
 	if len(cfg.URL) == 0 {
 		return nil, usage.Errorf("the executor %s needs an address: set --code.url", cfg.Executor)
 	}
-	r := &remote{cfg: cfg, client: &http.Client{
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 256, IdleConnTimeout: time.Minute},
-		// Programs and tests go only where the user said.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	r := &remote{cfg: cfg, client: httpclient.New(&http.Transport{MaxIdleConnsPerHost: 256, IdleConnTimeout: time.Minute})}
 	for i, text := range cfg.URL {
 		if !strings.Contains(text, "://") { // as open-r1 writes its routers' addresses
 			text = "http://" + text
@@ -113,21 +111,19 @@ func (r *remote) send(ctx context.Context, address *url.URL, timeout time.Durati
 	if r.cfg.APIKey != "" {
 		request.Header.Set("Authorization", r.cfg.APIKey)
 	}
+	// The key is the whole header, whose last word is what a server would repeat.
+	secrets := append(redact.InURL(address.String()), r.cfg.APIKey[strings.LastIndex(r.cfg.APIKey, " ")+1:])
 	response, err := r.client.Do(request)
 	if err != nil {
-		return false, errors.Unwrap(err) // without the address, whose query may hold a key
+		return false, secrets.HideIn(errors.Unwrap(err)) // without the address, whose query may hold a key
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(io.LimitReader(response.Body, maxTestBytes))
 	if status := response.StatusCode; status != http.StatusOK {
-		text := string(answer)
-		if r.cfg.APIKey != "" {
-			text = strings.ReplaceAll(text, r.cfg.APIKey, "[key]")
-		}
-		return status < 500 && status != http.StatusTooManyRequests, fmt.Errorf("status %d: %.300s", status, text)
+		return status < 500 && status != http.StatusTooManyRequests, fmt.Errorf("status %d: %.300s", status, secrets.HideBytes(answer))
 	}
 	if err == nil {
-		err = json.Unmarshal(answer, reply)
+		err = json.Unmarshal(secrets.Unguessable().HideBytes(answer), reply)
 	}
 	return false, err
 }

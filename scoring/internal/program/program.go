@@ -15,6 +15,8 @@ import (
 
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/datasets"
+	"github.com/proofassay/assay/internal/redact"
+	"github.com/proofassay/assay/internal/schema"
 	"github.com/proofassay/assay/internal/usage"
 	"github.com/proofassay/assay/scoring"
 )
@@ -27,7 +29,7 @@ func Definition() scoring.Definition {
 			if strings.TrimSpace(cfg.Program.Command) == "" {
 				return nil, usage.Errorf("set --program.command to the command that starts it")
 			}
-			s := &scorer{cfg: cfg.Program, workers: make(chan *worker, max(1, cfg.Program.Workers))}
+			s := &scorer{cfg: cfg.Program, secrets: append(schema.Secrets(cfg), redact.InEnvironment()...), workers: make(chan *worker, max(1, cfg.Program.Workers))}
 			for range cap(s.workers) {
 				s.workers <- nil
 			}
@@ -37,7 +39,8 @@ func Definition() scoring.Definition {
 }
 
 type scorer struct {
-	cfg configs.Program
+	cfg     configs.Program
+	secrets redact.Secrets
 	// workers has a place for each copy of the program, which is nil until that copy is needed.
 	workers chan *worker
 	lastID  atomic.Int64
@@ -88,7 +91,7 @@ func (s *scorer) Score(ctx context.Context, sample scoring.Sample) (scoring.Scor
 	for {
 		fresh := w == nil
 		if fresh {
-			if w, err = startWorker(s.cfg.Command); err != nil {
+			if w, err = startWorker(s.cfg.Command, s.secrets); err != nil {
 				return scoring.Score{}, err
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/proofassay/assay/internal/redact"
 	"github.com/proofassay/assay/internal/usage"
 	"github.com/proofassay/assay/scoring"
 )
@@ -25,17 +26,22 @@ type worker struct {
 	process *exec.Cmd
 	stdin   io.WriteCloser
 	stderr  tail
+	// printed is the way to stderr.
+	printed io.WriteCloser
 	// lines is closed when the output ends.
 	lines   chan []byte
 	readErr error
 	asked   bool
 }
 
-func startWorker(command string) (*worker, error) {
+// startWorker gives the program all of the user's variables, since without one it might judge otherwise.
+// The secrets are hidden in what it writes.
+func startWorker(command string, secrets redact.Secrets) (*worker, error) {
 	w := &worker{process: exec.Command("/bin/sh", "-c", command), lines: make(chan []byte, 1)}
 	w.process.Env = append(os.Environ(), "PYTHONUNBUFFERED=1")
 	w.process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	w.process.Stderr, w.process.WaitDelay = &w.stderr, time.Second
+	w.printed = secrets.Writer(&w.stderr)
+	w.process.Stderr, w.process.WaitDelay = w.printed, time.Second
 	stdout, err := w.process.StdoutPipe()
 	if err != nil {
 		return nil, err
@@ -50,9 +56,10 @@ func startWorker(command string) (*worker, error) {
 		defer close(w.lines)
 		scanner := bufio.NewScanner(stdout)
 		scanner.Buffer(nil, longestLine)
+		unguessable := secrets.Unguessable()
 		for scanner.Scan() {
 			if line := bytes.TrimSpace(bytes.TrimPrefix(scanner.Bytes(), []byte("\ufeff"))); len(line) > 0 {
-				w.lines <- bytes.Clone(line)
+				w.lines <- unguessable.HideBytes(bytes.Clone(line))
 			}
 		}
 		w.readErr = scanner.Err()
@@ -93,6 +100,7 @@ func (w *worker) stop(grace time.Duration) {
 		}
 	}()
 	_ = w.process.Wait()
+	_ = w.printed.Close()
 	kill()
 }
 
