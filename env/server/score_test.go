@@ -90,12 +90,13 @@ func TestAScorerIsStartedOnceButTriedAgainAfterAFailure(t *testing.T) {
 	var starts atomic.Int32
 	late, release := held()
 	close(release)
-	create := late.New
-	late.New = func(ctx context.Context, cfg *configs.Config, log *zap.Logger) (scoring.Scorer, error) {
+	score := late.Score
+	late.Score = nil
+	late.New = func(context.Context, *configs.Config, *zap.Logger) (scoring.Scorer, error) {
 		if starts.Add(1) == 1 {
 			return nil, errors.New("not up yet")
 		}
-		return create(ctx, cfg, log)
+		return score, nil
 	}
 	server := start(t, nil, late)
 	assert.Contains(t, server.post("/v1/score", forHeld(5)).results()[4]["unscored"], "not up yet")

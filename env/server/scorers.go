@@ -42,6 +42,7 @@ func newScorers(cfg *configs.Config, registry *scoring.Registry, log *zap.Logger
 	s.life, s.end = context.WithCancel(context.Background())
 	for _, definition := range registry.Definitions() {
 		s.definitions[definition.Name] = definition
+		definition.Score = nil
 		definition.New = func(ctx context.Context, _ *configs.Config, _ *zap.Logger) (scoring.Scorer, error) {
 			return s.get(ctx, definition.Name)
 		}
@@ -103,9 +104,12 @@ func (s *scorers) start(name string) (any, error) {
 	if !known {
 		return nil, fmt.Errorf("this server has no scorer %q", name)
 	}
-	scorer, err := definition.New(s.life, s.cfg, s.log)
-	if err != nil {
-		return nil, err
+	var scorer scoring.Scorer = definition.Score
+	if definition.New != nil {
+		var err error
+		if scorer, err = definition.New(s.life, s.cfg, s.log); err != nil {
+			return nil, err
+		}
 	}
 	calls := runtime.GOMAXPROCS(0)
 	if concurrent, ok := scorer.(scoring.Concurrent); ok {
