@@ -10,11 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+const module = "github.com/proofassay/assay/"
+
 // A package may import only those of its own layer and of later ones.
 var layers = [][]string{{"bench"}, {"cmd"}, {"eval"}, {"env"}, {"scoring"}, {"lean"}, {"configs", "datasets", "internal"}}
 
 func TestImportsPointOneWay(t *testing.T) {
-	const module = "github.com/proofassay/assay/"
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
 	require.NoError(t, err)
 	layerOf := func(path string) int {

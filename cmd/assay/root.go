@@ -36,8 +36,8 @@ type app struct {
 	stderr io.Writer
 	log    *zap.Logger
 	level  zap.AtomicLevel
-	// json is the --json flag.
-	json bool
+	// json and verbose are the flags that every command has.
+	json, verbose bool
 	// settings holds the config flags of each command that has them.
 	settings map[*cobra.Command]*settings
 }
@@ -66,6 +66,7 @@ func (a *app) root() *cobra.Command {
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
+	root.PersistentFlags().BoolVarP(&a.verbose, "verbose", "v", false, "log more")
 	addGroup(root, "Get started", a.demoCommand(), a.setupCommand(), a.doctorCommand(), a.listCommand(), a.versionCommand())
 	addGroup(root, "Run a model", a.evalCommand(), a.filterCommand(), a.watchCommand(), a.submitCommand())
 	addGroup(root, "Work with results", a.scoreCommand(), a.reportCommand(), a.compareCommand(), a.mergeCommand())
@@ -83,11 +84,10 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	root := a.root()
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
-	verbose := root.PersistentFlags().BoolP("verbose", "v", false, "log more")
 	// Whatever fails before a command starts is a mistake on the command line.
 	started := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
-		if *verbose {
+		if a.verbose {
 			a.level.SetLevel(zap.DebugLevel)
 		}
 		err := cmd.ValidateRequiredFlags()

@@ -71,7 +71,7 @@ func (s *server) serve(ctx context.Context, listener net.Listener) error {
 	work, cancelWork := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer cancelWork(errStopping)
 	web := &http.Server{
-		Handler: s.routes(), BaseContext: func(net.Listener) context.Context { return work },
+		Handler: s.handler(), BaseContext: func(net.Listener) context.Context { return work },
 		ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 10 * time.Minute, ErrorLog: zap.NewStdLog(s.log),
 	}
 	defer func() { _ = web.Close() }()
@@ -108,23 +108,29 @@ func (s *server) posts() map[string]route {
 	}
 }
 
-func (s *server) routes() http.Handler {
-	mux := http.NewServeMux()
-	for path, answer := range s.posts() {
-		mux.Handle("POST "+path, s.post(path, answer))
-		mux.Handle("POST "+path+"/{$}", s.post(path, answer))
-		// NeMo Gym adds this prefix when its observability is on.
-		mux.Handle("POST /ng-rollout/{id}"+path, s.post(path, answer))
-	}
-	mux.Handle("GET /reverify_mode", constant("stateless"))
-	mux.Handle("GET /openapi.json", constant(json.RawMessage(openAPI)))
-
+// routes are keyed by the patterns of [http.ServeMux].
+func (s *server) routes() map[string]http.Handler {
 	health := constant(map[string]any{
 		"status": "ok", "version": version.String(), "max_batch": s.maxBatch(), "max_body_bytes": s.maxBody(),
 	})
-	mux.Handle("GET /{$}", health)
-	mux.Handle("GET /health", health)
-	mux.Handle("GET /metrics", s.meters)
+	routes := map[string]http.Handler{
+		"GET /{$}": health, "GET /health": health, "GET /metrics": s.meters,
+		"GET /reverify_mode": constant("stateless"), "GET /openapi.json": constant(json.RawMessage(openAPI)),
+	}
+	for path, answer := range s.posts() {
+		// NeMo Gym adds the last one's prefix when its observability is on.
+		for _, pattern := range []string{path, path + "/{$}", "/ng-rollout/{id}" + path} {
+			routes["POST "+pattern] = s.post(path, answer)
+		}
+	}
+	return routes
+}
+
+func (s *server) handler() http.Handler {
+	mux := http.NewServeMux()
+	for pattern, handler := range s.routes() {
+		mux.Handle(pattern, handler)
+	}
 	return s.guard(mux)
 }
 

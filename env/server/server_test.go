@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	"maps"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -10,8 +12,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/proofassay/assay/configs"
+	"github.com/proofassay/assay/internal/testkit"
 	"github.com/proofassay/assay/internal/usage"
 )
+
+func TestPromisedRoutes(t *testing.T) {
+	testkit.Promised(t, "routes", slices.Collect(maps.Keys((&server{cfg: configs.Default()}).routes())))
+}
 
 func TestOnlyLoopbackNeedsNoToken(t *testing.T) {
 	for _, address := range []string{"0.0.0.0:0", ":0", "[::]:0", "example.invalid:0"} {
