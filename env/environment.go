@@ -5,6 +5,7 @@ package env
 import (
 	"context"
 	"iter"
+	"maps"
 
 	"go.uber.org/zap"
 
@@ -61,5 +62,7 @@ func New(ctx context.Context, cfg *configs.Config, log *zap.Logger) (*Environmen
 			}
 		}
 	}
-	return &Environment{Problems: problems, Pins: set.Pins()}, nil
+	pins := renderer.Pins()
+	maps.Copy(pins, set.Pins())
+	return &Environment{Problems: problems, Pins: pins}, nil
 }

@@ -118,12 +118,19 @@ func TestAPromptThatCannotFitIsAnInvalidProblem(t *testing.T) {
 	assert.Equal(t, []float64{0.75, 0.75, 1, 0}, []float64{metrics["pass@2"], metrics["accuracy"], metrics["invalid_problems"], metrics["unscored"]})
 	assert.Contains(t, readRows(t, out, "problems.jsonl")[0]["invalid"], "context")
 
-	asked := len(server.Requests())
 	exits(t, 0, args...)
-	assert.Len(t, server.Requests(), asked)
+	assert.Equal(t, metrics, metricsOf(t, out))
+	server.Stop()
+	exits(t, 0, args...)
 	rescored := filepath.Join(t.TempDir(), "rescored")
 	exits(t, 0, "score", out, "--out", rescored)
 	assert.Equal(t, metrics, metricsOf(t, rescored))
+
+	larger := testkit.NewServer(t, alwaysRight)
+	exits(t, 0, "eval", "--out", out, "--base-url", larger.URL)
+	assert.Len(t, larger.Requests(), 2)
+	assert.Equal(t, 1.0, metricsOf(t, out)["pass@2"])
+	assert.NotContains(t, readRows(t, out, "problems.jsonl")[0], "invalid")
 }
 
 func TestDatasetTextCannotDriveTheTerminal(t *testing.T) {

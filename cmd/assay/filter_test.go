@@ -223,3 +223,22 @@ func TestABlankAnswerIsAnInvalidProblemUnlessAllAreBlank(t *testing.T) {
 	}
 	assert.Len(t, server.Requests(), 2*filterSamples)
 }
+
+func TestShardsMergeOnlyIfTheirPromptFilesAgree(t *testing.T) {
+	server, problems := testkit.NewServer(t, alwaysRight), sums(t, 8)
+	for key, versions := range map[string][2]string{
+		"prompt.template_file": {"{{ question }} Box it.", "{{ question }} Hurry."},
+		"prompt.examples":      {`{"question": "Halve 2.", "answer": "1"}`, `{"question": "Halve 4.", "answer": "2"}`},
+	} {
+		file := writeFile(t, "prompt.jsonl", "")
+		shard := func(number, text, scorer string) string {
+			testkit.WriteFiles(t, filepath.Dir(file), filepath.Base(file), text)
+			args, out := sampling(t, "eval", problems, server, "--"+key, file, "--shard", number, "--scorer", scorer)
+			exits(t, 0, args...)
+			return out
+		}
+		first, merged := shard("0/2", versions[0], "math"), filepath.Join(t.TempDir(), "merged")
+		assert.Contains(t, exits(t, exitUsage, "merge", first, shard("1/2", versions[1], "math"), "--out", merged).stderr, key+": was ")
+		exits(t, 0, "merge", first, shard("1/2", versions[0], "math=1"), "--out", merged)
+	}
+}

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -148,4 +149,22 @@ func TestDemo(t *testing.T) {
 	after, err := os.Stat("runs/demo/verdicts.jsonl")
 	require.NoError(t, err)
 	assert.Equal(t, before.Size(), after.Size())
+}
+
+func TestScoringARunCountsNoUndrawnCorrectionAsFailed(t *testing.T) {
+	testkit.Lean(t)
+	server := testkit.NewServer(t, func(r testkit.Request) testkit.Response {
+		if strings.Contains(r.Prompt, "<error>") {
+			return testkit.Response{Status: http.StatusInternalServerError}
+		}
+		return testkit.Response{Text: fenced("by exact nonsense")}
+	})
+	problems := writeRows(t, "p.jsonl", object{"formal_statement": "theorem t : True := by\n"})
+	args, out := sampling(t, "eval", problems, server, "--rounds", "1", "--endpoint.patience_s", "0.2")
+	exits(t, exitUnscored, args...)
+	for _, into := range []string{filepath.Join(t.TempDir(), "rescored"), out} {
+		exits(t, 0, "score", out, "--out", into)
+		assert.Contains(t, metricsOf(t, into), "pass@1_round0")
+		assert.NotContains(t, metricsOf(t, into), "pass@1_round1")
+	}
 }

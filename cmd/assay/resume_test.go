@@ -170,6 +170,7 @@ func TestARunExtendsAndDoesNotChange(t *testing.T) {
 	require.NoError(t, os.WriteFile(problems, []byte(original), 0o666))
 	assert.Equal(t, before, readFile(t, out, "run.json")+readFile(t, out, "problems.jsonl")+readFile(t, out, "metrics.json"))
 
+	exits(t, 0, with(args, "--scorer", "auto=1.0")...)
 	exits(t, 0, with(args, "--samples", "4", "--limit", "6", "--concurrency", "2", "--workers", "1")...)
 	assert.Len(t, server.Requests(), 24)
 	direct, directOut := sampling(t, "eval", problems, server, "--samples", "4")

@@ -29,10 +29,6 @@ type Attempt struct {
 	Verdict      *verdict.Verdict
 }
 
-// Applies reports whether a rejected sample is worth correcting, given whether its verdict lists
-// errors. Goedel's form has nothing to show without them.
-func Applies(cfg configs.Correction, hasErrors bool) bool { return hasErrors || cfg.Form == "nemo" }
-
 // Messages returns the conversation that asks for a correction.
 func Messages(cfg configs.Correction, attempt Attempt) []datasets.Message {
 	reply := attempt.Conversation[len(attempt.Conversation)-1].Content

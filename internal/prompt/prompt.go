@@ -4,7 +4,9 @@ package prompt
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/proofassay/assay/configs"
@@ -23,11 +25,12 @@ type Renderer struct {
 	// custom is nil without a template.
 	custom, lean *template
 	examples     []example
+	pins         map[string]string
 }
 
 // New compiles the template and reads the examples.
 func New(cfg configs.Prompt) (r *Renderer, err error) {
-	r = &Renderer{cfg: cfg}
+	r = &Renderer{cfg: cfg, pins: map[string]string{}}
 	if r.lean, err = compile(leanTemplate); err != nil {
 		return nil, err
 	}
@@ -37,6 +40,7 @@ func New(cfg configs.Prompt) (r *Renderer, err error) {
 			return nil, usage.Errorf("prompt.template_file: %w", err)
 		}
 		text = strings.TrimSuffix(text, "\n") // as Jinja does
+		r.pins["prompt.template_file"] = fmt.Sprintf("%x", sha256.Sum256([]byte(text)))
 	}
 	if text != "" || cfg.TemplateFile != "" {
 		if r.custom, err = compile(text); err != nil {
@@ -46,8 +50,14 @@ func New(cfg configs.Prompt) (r *Renderer, err error) {
 	if err := r.loadExamples(); err != nil {
 		return nil, fmt.Errorf("prompt.examples: %w", err)
 	}
+	if cfg.Examples != "" {
+		r.pins["prompt.examples"] = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", r.examples)))
+	}
 	return r, nil
 }
+
+// Pins has, for each setting that names a file, a hash of what the prompts take from it.
+func (r *Renderer) Pins() map[string]string { return maps.Clone(r.pins) }
 
 // Render sets the Prompt and Messages of a problem that comes from [datasets.Set.Problems].
 //

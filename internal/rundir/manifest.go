@@ -3,11 +3,8 @@ package rundir
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/internal/atomicfile"
@@ -46,17 +43,6 @@ type Dataset struct {
 	// WithoutGenerations counts the problems that `assay score` left out.
 	WithoutGenerations int               `json:"without_generations,omitempty"`
 	Pins               map[string]string `json:"pins,omitempty"`
-}
-
-// PinDifferences lists the versions that both name and that differ.
-func PinDifferences(before, now map[string]string) []string {
-	var differences []string
-	for _, name := range slices.Sorted(maps.Keys(now)) {
-		if was, pinned := before[name]; pinned && was != now[name] {
-			differences = append(differences, fmt.Sprintf("%s: was %s, now %s", name, was, now[name]))
-		}
-	}
-	return differences
 }
 
 type storedManifest struct {

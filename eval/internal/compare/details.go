@@ -12,7 +12,6 @@ import (
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/eval/internal/metrics"
 	"github.com/proofassay/assay/internal/rundir"
-	"github.com/proofassay/assay/internal/schema"
 )
 
 // firstRound returns whether each scored first attempt at a problem was accepted, in order.
@@ -84,7 +83,7 @@ func (m *matching) moved() (gained, lost []Moved) {
 // Settings lists those that differ and can change a result, as addresses and limits of speed cannot.
 func Settings(before, after *configs.Config) []Setting {
 	settings := []Setting{}
-	for _, c := range schema.Diff(before, after) {
+	for _, c := range rundir.SettingChanges(before, after) {
 		section, _, _ := strings.Cut(c.Name, ".")
 		if c.Resume != "free" || slices.Contains([]string{"preset", "data", "columns", "samples", "correction", "filter", "generations"}, section) {
 			settings = append(settings, Setting{c.Name, c.Before, c.After})

@@ -14,7 +14,6 @@ import (
 	"github.com/proofassay/assay/datasets"
 	"github.com/proofassay/assay/eval/internal/pipeline"
 	"github.com/proofassay/assay/internal/rundir"
-	"github.com/proofassay/assay/internal/schema"
 	"github.com/proofassay/assay/internal/usage"
 )
 
@@ -88,7 +87,7 @@ func checkAlike(first, shard *rundir.Run, pins map[string]string) error {
 	if was, now := first.Manifest.Command, shard.Manifest.Command; was != now {
 		differences = append(differences, fmt.Sprintf("command: was %s, now %s", was, now))
 	}
-	for _, change := range schema.Diff(first.Manifest.Config, shard.Manifest.Config) {
+	for _, change := range rundir.SettingChanges(first.Manifest.Config, shard.Manifest.Config) {
 		section, _, _ := strings.Cut(change.Name, ".")
 		matters := change.Resume != "free" || slices.Contains([]string{"data", "columns", "samples", "correction", "filter", "generate_only"}, section)
 		if matters && change.Name != "data.shard" && change.Name != "data.problems" {

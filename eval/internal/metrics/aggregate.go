@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/proofassay/assay/internal/correction"
 	"github.com/proofassay/assay/internal/rundir"
 	"github.com/proofassay/assay/internal/stats"
 )
@@ -183,7 +184,25 @@ func (a *aggregate) awaitsCorrection(p *rundir.Problem, round int32) bool {
 		return false
 	}
 	unscored := slices.ContainsFunc(p.Samples, func(s rundir.Sample) bool { return s.Round <= round && !s.Scored() })
-	return unscored || a.missing(p) > 0 && len(p.Round(round+1)) == 0
+	return unscored || a.missing(p) > 0 && len(p.Round(round+1)) == 0 || a.lacksCorrection(p, round)
+}
+
+// lacksCorrection goes by the settings under which the run was drawn, since `assay score` has no plan.
+func (a *aggregate) lacksCorrection(p *rundir.Problem, round int32) bool {
+	cfg := a.run.Manifest.Config.Correction
+	var slots []rundir.Slot
+	for _, s := range p.Round(0) {
+		slots = append(slots, s.Slot)
+	}
+	for range min(int(round), cfg.Rounds) {
+		slots = correction.Next(cfg, p, slots)
+		for _, slot := range slots {
+			if _, stored := p.At(slot); !stored {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (a *aggregate) addFigure(name string) {

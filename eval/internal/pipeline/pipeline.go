@@ -73,6 +73,8 @@ type session struct {
 	opened *env.Environment
 	// drawers is the number of sampling workers.
 	drawers int
+	// samplerReady says that a model is known to answer.
+	samplerReady bool
 	// down is set once the endpoint has been given up on, so that no worker waits for it anew.
 	down atomic.Pointer[error]
 }
@@ -164,7 +166,7 @@ func (s *session) attempt(ctx context.Context, began time.Time) (*metrics.Summar
 			return nil, err
 		}
 	}
-	if s.Plan != nil && s.Sampler == nil {
+	if s.Plan != nil {
 		closeSampler, err := s.connect(ctx)
 		if err != nil {
 			return nil, err

@@ -44,38 +44,13 @@ func FirstSlots(n int) []rundir.Slot {
 func Rounds(cfg *configs.Config) Plan {
 	return func(p *rundir.Problem) []rundir.Slot {
 		slots := FirstSlots(cfg.Samples)
-		if !p.Formal {
-			return slots
-		}
 		last := slots
 		for range cfg.Correction.Rounds {
-			last = corrections(cfg.Correction, p, last)
+			last = correction.Next(cfg.Correction, p, last)
 			slots = append(slices.Clip(slots), last...)
 		}
 		return slots
 	}
-}
-
-// corrections returns the slots that follow a round, if all of it is scored and rejected.
-func corrections(cfg configs.Correction, p *rundir.Problem, round []rundir.Slot) []rundir.Slot {
-	var next []rundir.Slot
-	for _, slot := range round {
-		s, stored := p.At(slot)
-		if !stored || !s.Scored() || s.Accepted {
-			return nil
-		}
-		if correction.Applies(cfg, s.HasFeedback) {
-			for branch := range int32(cfg.Samples) {
-				next = append(next, rundir.Slot{Round: slot.Round + 1, Idx: slot.Idx*int32(cfg.Samples) + branch})
-			}
-		}
-	}
-	return next
-}
-
-// corrected returns the slot of the sample that a correction follows.
-func corrected(cfg configs.Correction, slot rundir.Slot) rundir.Slot {
-	return rundir.Slot{Round: slot.Round - 1, Idx: slot.Idx / int32(cfg.Samples)}
 }
 
 func checkCorrectionCount(cfg *configs.Config) error {

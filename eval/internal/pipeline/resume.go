@@ -9,7 +9,6 @@ import (
 
 	"github.com/proofassay/assay/datasets"
 	"github.com/proofassay/assay/internal/rundir"
-	"github.com/proofassay/assay/internal/schema"
 	"github.com/proofassay/assay/internal/usage"
 )
 
@@ -27,7 +26,7 @@ func (s *session) checkSettings(run *rundir.Run) error {
 		return usage.Errorf("%s was made by `assay %s`, and drawn and imported replies do not mix: choose another --out", run.Dir, run.Manifest.Command)
 	}
 	var differences []string
-	for _, change := range schema.Diff(before, now) {
+	for _, change := range rundir.SettingChanges(before, now) {
 		fixed := change.Resume == "" || change.Resume == "scoring" && verdicts > 0
 		switch change.Name {
 		case "samples":
@@ -85,7 +84,8 @@ func (s *session) adopt(ctx context.Context) error {
 			return err
 		}
 	}
-	if generations == 0 {
+	// This server may have room for the prompts that an earlier one refused.
+	if generations == 0 || s.samplerReady {
 		if err := run.ForgetChecks(rundir.StageSample); err != nil {
 			return err
 		}
@@ -173,7 +173,7 @@ func (s *session) checkProblems(problems []*rundir.Problem) error {
 		return nil
 	}
 	var causes []string
-	for _, change := range schema.Diff(before, now) {
+	for _, change := range rundir.SettingChanges(before, now) {
 		if strings.HasPrefix(change.Name, "data.") || strings.HasPrefix(change.Name, "columns.") {
 			causes = append(causes, change.String())
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/proofassay/assay/env"
 	"github.com/proofassay/assay/internal/baseline"
@@ -23,11 +24,16 @@ func (s strangeServer) Sample(context.Context, env.Request) (env.Reply, error) {
 		strings.Join(s, ", "), strings.Join(s, " --base-url "))
 }
 
+const briefProbe = 10 * time.Second
+
 // connect sets the session's sampler, and finds a wrong key, model or address before any slow step.
 func (s *session) connect(ctx context.Context) (closeSampler func(), err error) {
 	cfg := s.Config
-	if cfg.Model == baseline.Name {
+	if s.Sampler == nil && cfg.Model == baseline.Name {
 		s.Sampler = baseline.Sampler{}
+	}
+	if s.Sampler != nil {
+		s.samplerReady = true
 		return func() {}, nil
 	}
 	named := cfg.Endpoint.BaseURL
@@ -50,9 +56,16 @@ func (s *session) connect(ctx context.Context) (closeSampler func(), err error) 
 	s.Sampler, s.drawers = client, s.drawers+(s.drawers+1)/2
 	lacksSamples := func(p *rundir.Problem) bool { return s.missing(p) > 0 }
 	if len(s.run.Problems) > 0 && !slices.ContainsFunc(s.run.Problems, lacksSamples) {
+		// A finished run needs no server, so it waits for none.
+		if slices.ContainsFunc(s.run.Problems, func(p *rundir.Problem) bool { return p.Check.Stage == rundir.StageSample }) {
+			brief, cancel := context.WithTimeout(ctx, briefProbe)
+			defer cancel()
+			s.samplerReady = client.Probe(brief) == nil
+		}
 		return client.Close, nil
 	}
 	err = client.Probe(ctx)
+	s.samplerReady = err == nil
 	// An address that has served this run is a server to wait for, not a typing mistake.
 	generations, _ := s.run.Counts()
 	restarting := errors.Is(err, endpoint.ErrUnreachable) && generations > 0 &&
