@@ -16,8 +16,12 @@ import (
 // Format is the version of the run directory that this build writes.
 const Format = 1
 
-// ErrNoRun says that a folder holds no run.
-var ErrNoRun = errors.New("not a run directory: it has no " + manifestFile)
+var (
+	// ErrNoRun says that a folder holds no run.
+	ErrNoRun = errors.New("not a run directory: it has no " + manifestFile)
+	// ErrNewer marks a run that a later release wrote.
+	ErrNewer = errors.New("use a newer Assay")
+)
 
 // Manifest is run.json: where a run's numbers come from.
 type Manifest struct {
@@ -64,14 +68,14 @@ func ReadManifest(dir string) (*Manifest, error) {
 	err = json.Unmarshal(text, &stored)
 	switch {
 	case stored.Format > Format:
-		return nil, usage.Errorf("%s has format %d, and this Assay reads up to %d: use a newer Assay", path, stored.Format, Format)
+		return nil, usage.Errorf("%s has format %d, and this Assay reads up to %d: %w", path, stored.Format, Format, ErrNewer)
 	case err == nil && stored.Format < 1:
 		err = errors.New("it names no format")
 	case err == nil:
 		err = schema.Restore(stored.Manifest.Config, stored.Config)
 	}
 	if errors.Is(err, schema.ErrUnknownKey) {
-		return nil, usage.Errorf("%s was written by a newer Assay (%s; this is %s), and has the %w: use that version or a later one", path, stored.AssayVersion, version.String(), err)
+		return nil, usage.Errorf("%s was written by a newer Assay (%s; this is %s), and has the %w: %w", path, stored.AssayVersion, version.String(), err, ErrNewer)
 	}
 	if err != nil {
 		return nil, usage.Errorf("%s is damaged: %w\n%s", path, err, howToRemake(manifestFile))

@@ -78,8 +78,8 @@ def _check_format(manifest: pathlib.Path) -> None:
         raise AssayError(f"{manifest.parent} is not a run directory: it has no run.json") from None
     except (ValueError, KeyError, TypeError):
         raise AssayError(f"{manifest} is damaged") from None
-    if found != _FORMAT:
-        raise AssayError(f"{manifest} has format {found}, and this package reads format {_FORMAT}")
+    if found not in range(1, _FORMAT + 1):
+        raise AssayError(f"{manifest} has format {found}, and this package reads up to {_FORMAT}: use a newer Assay")
 
 
 def _hash(completion: str) -> str:

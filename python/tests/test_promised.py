@@ -29,18 +29,21 @@ def parameters(name, arguments):
     yield from (f"{name} takes {stars}" for stars, p in (("*", arguments.vararg), ("**", arguments.kwarg)) if p)
 
 
-def describe(owner, node):
+def describe(owner, node, classes):
     if isinstance(node, ast.FunctionDef) and is_public(node.name):
         yield from parameters(f"{owner}.{node.name}", node.args)
     elif isinstance(node, ast.ClassDef) and is_public(node.name):
         yield f"{owner}.{node.name}"
-        for member in node.body:
-            yield from describe(f"{owner}.{node.name}", member)
+        for part in [node, *(classes[name] for name in map(ast.unparse, node.bases) if name in classes)]:
+            for member in part.body:
+                yield from describe(f"{owner}.{node.name}", member, classes)
     elif isinstance(node, ast.AnnAssign) and is_public(node.target.id):
         yield f"{owner}.{node.target.id}"
 
 
 def offered():
+    every_definition = (node for path in PACKAGE.glob("assay*/*.py") for node in ast.parse(path.read_text()).body)
+    classes = {node.name: node for node in every_definition if isinstance(node, ast.ClassDef)}
     for path in PACKAGE.glob("assay*/*.py"):
         if path.stem != "__init__" and not is_public(path.stem):
             continue
@@ -52,7 +55,7 @@ def offered():
             if isinstance(node, ast.ImportFrom) and (names := exported & {alias.name for alias in node.names}):
                 definitions += [found for found in parse(node.module).body if getattr(found, "name", "") in names]
         for node in definitions:
-            yield from describe(module, node)
+            yield from describe(module, node, classes)
 
 
 def test_promised_names():

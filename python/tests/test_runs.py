@@ -1,4 +1,5 @@
 import json
+import pathlib
 import subprocess
 
 import pytest
@@ -36,6 +37,20 @@ def test_a_run_as_a_frame(run):
     assert "down" in frame.unscored[2]
     metrics = json.loads((run / "metrics.json").read_text())["results"]["all"]
     assert (frame.accepted.mean(), frame.reward.mean()) == (metrics["accuracy"], metrics["avg_score"])
+
+
+def test_stored_runs_of_every_format_still_open():
+    manifests = list((pathlib.Path(__file__).parents[2] / "cmd/assay/testdata").glob("format*/**/run.json"))
+    assert manifests
+    for run in (manifest.parent for manifest in manifests):
+        verdicts = [json.loads(line) for line in (run / "verdicts.jsonl").read_text().splitlines()]
+        assert sorted(load_run(run).reward.dropna()) == sorted(verdict["reward"] for verdict in verdicts)
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    (tmp_path / "run.json").write_text('{"format": 99}')
+    with pytest.raises(AssayError, match="use a newer Assay"):
+        load_run(tmp_path)
 
 
 def test_a_run_under_way(run):

@@ -84,6 +84,9 @@ func (w *watcher) checkRuns(ctx context.Context) error {
 	for _, task := range w.tasks {
 		cfg := w.runConfig(task, 0, "")
 		for _, step := range state.steps() {
+			if _, err := rundir.ReadManifest(w.runDir(task, step)); errors.Is(err, rundir.ErrNewer) {
+				return err
+			}
 			if run := readRun(w.runDir(task, step)); run.manifest != nil && (cfg.Model == "" || run.complete()) {
 				cfg = w.runConfig(task, step, run.manifest.Config.Model)
 			}
