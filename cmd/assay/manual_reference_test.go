@@ -204,7 +204,7 @@ func scorersPart(t *testing.T, _ string) string {
 	rows := map[bool]string{}
 	for _, scorer := range builtin.Registry().Definitions() {
 		require.NotEmpty(t, scorer.Summary, scorer.Name)
-		rows[scorer.Shaping] += tableRow(codeList(scorer.Name), helpAsMarkdown(scorer.Summary))
+		rows[scorer.Shaping] += tableRow(codeList(scorer.Name), helpAsMarkdown(strings.ToUpper(scorer.Summary[:1])+scorer.Summary[1:]))
 	}
 	head := tableHead("Scorer", "Value")
 	return "## Correctness scorers\n" + head + rows[false] + "\n## Shaping scorers\n" + head + rows[true]
