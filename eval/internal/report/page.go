@@ -14,7 +14,8 @@ import (
 	"github.com/proofassay/assay/internal/display"
 )
 
-// temml holds files of the npm package temml 0.14.0, unchanged.
+// temml holds files of the npm package temml 0.14.0, unchanged. Its font is left out, because the
+// notice inside it forbids commercial use.
 //
 //go:embed page temml
 var files embed.FS
@@ -43,13 +44,12 @@ type page struct {
 }
 
 func (r *Report) newPage(served bool) page {
-	font := "data:font/woff2;base64," + base64.StdEncoding.EncodeToString([]byte(asset("temml/Temml.woff2")))
-	style := strings.Replace(asset("temml/Temml-Local.css"), "url('Temml.woff2')", "url('"+font+"')", 1) + asset("page/page.css")
+	style := asset("temml/Temml-Local.css") + asset("page/page.css")
 	script := "/* Temml\n" + asset("temml/LICENSE") + "*/\n" + asset("temml/temml.min.js") +
 		";\n(() => {\n'use strict';\n" + asset("page/text.js") + asset("page/detail.js") + asset("page/samples.js") + asset("page/page.js") + "})();\n"
 	// A browser hashes the text after it has turned CRLF into LF.
 	style, script = strings.ReplaceAll(style, "\r\n", "\n"), strings.ReplaceAll(script, "\r\n", "\n")
-	policy := fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; font-src data:; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
+	policy := fmt.Sprintf("default-src 'none'; script-src %s; style-src %s; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'",
 		sourceHash(script), sourceHash(style))
 	if served {
 		policy += "; connect-src 'self'"
