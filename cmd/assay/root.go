@@ -97,6 +97,9 @@ func (a *app) execute(ctx context.Context, args []string) error {
 	if cmd, _, err := root.Find(args); err == nil && a.settings[cmd] != nil {
 		args = a.settings[cmd].prepare(args)
 	}
+	if asksForCompletions(args) {
+		a.prepareCompletions(root)
+	}
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !started {
