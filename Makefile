@@ -40,6 +40,21 @@ promise: build
 	ASSAY_TEST_PROMISE=1 go test -count=1 -run Promised . ./cmd/assay ./env/server
 	cd python && ASSAY_TEST_PROMISE=1 pytest -q tests/test_promised.py
 
+# Releases.
+.PHONY: dist vulncheck test-install
+
+dist:
+	rm -rf dist
+	python3 -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist ./python
+	go run ./internal/dist dist
+
+vulncheck:
+	go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 ./...
+
+# Installs the last commit in each way that the manual names, outside the checkout.
+test-install:
+	.ci/test-install
+
 # Checks that are too heavy for CI.
 .PHONY: test-load test-peers test-trainer test-grpo
 

@@ -19,10 +19,7 @@ def find(binary: Path | None = None) -> str:
     name = os.fspath(binary or os.environ.get("ASSAY_BIN") or "assay")
     found = shutil.which(name)
     if found is None:
-        raise AssayError(
-            f"cannot find the program {name!r}: run `make build` in a clone of Assay, "
-            "and put bin/assay on PATH or name it in ASSAY_BIN"
-        )
+        raise AssayError(f"cannot find the program {name!r}: install Assay, and put it on PATH or name it in ASSAY_BIN")
     return found
 
 

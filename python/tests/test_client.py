@@ -59,7 +59,7 @@ def test_mistakes_raise(client):
         Client(client.url, "wrong").score([item("1", "1")])
     with pytest.raises(AssayError, match="status 2"):
         Client.start("--scorer=maht")
-    with pytest.raises(AssayError, match="make build"):
+    with pytest.raises(AssayError, match="ASSAY_BIN"):
         Client.start(binary="no-such-program")
     with pytest.raises(ValueError, match="http://HOST:PORT"):
         Client("localhost:8700")
