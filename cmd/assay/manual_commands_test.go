@@ -24,7 +24,11 @@ var skippedPrograms = map[string]string{
 	"vllm":    "needs a GPU; the made-up model answers in its place",
 	"vf-eval": "needs the verifiers library",
 	"go":      "would build or test Assay again",
+
+	"sha256sum": needsRelease, "tar": needsRelease, "install": needsRelease, "pip": needsRelease,
 }
+
+const needsRelease = "needs a release, which `make test-install` builds and tries"
 
 // checkedLines are the assay commands that cannot be run in full. They get more flags, with which
 // they check their settings and stop.
