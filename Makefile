@@ -3,8 +3,11 @@ export GOFLAGS ?= -trimpath
 
 .PHONY: build lean demo test test-python race lint typecheck
 
+# Go records the commit itself, but not in a worktree or a submodule.
+STAMP = -X github.com/proofassay/assay/internal/version.commit=$(shell test -e .git && git describe --always --abbrev=12 --exclude '*' --dirty=.modified)
+
 build:
-	go build -o bin/assay ./cmd/assay
+	go build -ldflags '$(STAMP)' -o bin/assay ./cmd/assay
 
 # Installs Lean unless there is one already.
 lean: build
@@ -46,7 +49,7 @@ promise: build
 dist:
 	rm -rf dist
 	python3 -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist ./python
-	go run ./internal/dist dist
+	go run ./internal/dist dist '$(STAMP)'
 
 vulncheck:
 	go run golang.org/x/vuln/cmd/govulncheck@v1.11.0 ./...

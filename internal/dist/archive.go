@@ -46,7 +46,7 @@ func commonFiles() (files, error) {
 	return common, nil
 }
 
-func (p platform) writeArchive(folder string, common files) error {
+func (p platform) writeArchive(folder, ldflags string, common files) error {
 	name := fmt.Sprintf("assay_%s_%s_%s", version.Release, p.os, p.arch)
 	log.Println("building", name)
 	content, err := p.licences()
@@ -54,7 +54,7 @@ func (p platform) writeArchive(folder string, common files) error {
 		return err
 	}
 	maps.Copy(content, common)
-	if content[program], err = p.build(); err != nil {
+	if content[program], err = p.build(ldflags); err != nil {
 		return err
 	}
 	archive, err := pack(name, content)
@@ -64,14 +64,14 @@ func (p platform) writeArchive(folder string, common files) error {
 	return os.WriteFile(filepath.Join(folder, name+".tar.gz"), archive, 0o666)
 }
 
-func (p platform) build() ([]byte, error) {
+func (p platform) build(ldflags string) ([]byte, error) {
 	folder, err := os.MkdirTemp("", "assay-dist-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(folder)
 	path := filepath.Join(folder, program)
-	if _, err := p.goTool("build", "-ldflags=-s -w", "-o", path, programSource); err != nil {
+	if _, err := p.goTool("build", "-ldflags=-s -w "+ldflags, "-o", path, programSource); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(path)

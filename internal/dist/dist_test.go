@@ -18,12 +18,12 @@ import (
 func TestAnArchiveHasTheProgramAndEveryLicence(t *testing.T) {
 	t.Chdir("../..")
 	folder := t.TempDir()
-	require.NoError(t, release(folder, []platform{{runtime.GOOS, runtime.GOARCH}}))
+	require.NoError(t, release(folder, "-X github.com/proofassay/assay/internal/version.commit=abc", []platform{{runtime.GOOS, runtime.GOARCH}}))
 	name := fmt.Sprintf("assay_%s_%s_%s", version.Release, runtime.GOOS, runtime.GOARCH)
 	t.Chdir(folder)
 	output, err := exec.Command("sh", "-c", "sha256sum -c checksums.txt && tar xzf $0.tar.gz && $0/assay version", name).CombinedOutput()
 	require.NoError(t, err, "%s", output)
-	assert.Contains(t, string(output), "assay "+version.Release)
+	assert.Contains(t, string(output), "assay "+version.Release+"+abc ")
 
 	t.Chdir(name)
 	for path, text := range map[string]string{

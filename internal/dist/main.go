@@ -21,21 +21,21 @@ var platforms = []platform{{"linux", "amd64"}, {"linux", "arm64"}, {"darwin", "a
 
 func main() {
 	log.SetFlags(0)
-	if len(os.Args) != 2 {
-		log.Fatal("usage: dist FOLDER")
+	if len(os.Args) != 3 {
+		log.Fatal("usage: dist FOLDER LDFLAGS")
 	}
-	if err := release(os.Args[1], platforms); err != nil {
+	if err := release(os.Args[1], os.Args[2], platforms); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func release(folder string, platforms []platform) error {
+func release(folder, ldflags string, platforms []platform) error {
 	common, err := commonFiles()
 	if err != nil {
 		return err
 	}
 	for _, p := range platforms {
-		if err := p.writeArchive(folder, common); err != nil {
+		if err := p.writeArchive(folder, ldflags, common); err != nil {
 			return fmt.Errorf("%s/%s: %w", p.os, p.arch, err)
 		}
 	}

@@ -12,8 +12,14 @@ const Release = "0.1.0"
 
 const module = "github.com/proofassay/assay"
 
+// commit is set by the Makefile.
+var commit string
+
 // String returns the release with the start of the commit, if that is known: 0.1.0+1a2b3c4d5e6f.
 func String() string {
+	if commit != "" {
+		return Release + "+" + commit
+	}
 	info, _ := debug.ReadBuildInfo()
 	return describe(info)
 }
@@ -30,8 +36,8 @@ func describe(info *debug.BuildInfo) string {
 		stamps[setting.Key] = setting.Value
 	}
 	// In a program that only imports Assay, the stamps are that program's.
-	if commit := stamps["vcs.revision"]; commit != "" && info.Main.Path == module {
-		text := Release + "+" + commit[:min(12, len(commit))]
+	if revision := stamps["vcs.revision"]; revision != "" && info.Main.Path == module {
+		text := Release + "+" + revision[:min(12, len(revision))]
 		if stamps["vcs.modified"] == "true" {
 			text += ".modified"
 		}
