@@ -141,7 +141,7 @@ func TestARemoteOutageIsNotAScore(t *testing.T) {
 
 	failures.Store(5)
 	_, err = s.Score(t.Context(), sample)
-	assert.ErrorContains(t, err, "status 502: no luck for [key]")
+	assert.ErrorContains(t, err, "status 502: no luck for ***")
 	assert.True(t, score(t, s, sample.Problem, sample.Completion).Accepted, "one fault is passed over")
 	server.Close()
 	_, err = s.Score(t.Context(), sample)
