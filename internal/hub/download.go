@@ -31,8 +31,11 @@ var blobName = regexp.MustCompile(`^(?:[0-9a-f]{40}|[0-9a-f]{64})$`)
 func (s *Snapshot) Download(ctx context.Context, path string) (string, error) {
 	c := s.client
 	link := c.folder(s.ref, "snapshots", s.Commit, path)
-	if info, err := os.Stat(link); err == nil && (s.Partial || info.Size() == s.files[path].Size) {
-		return link, nil
+	if info, err := os.Stat(link); err == nil {
+		if s.isWhole(s.files[path], link, info.Size()) {
+			return link, nil
+		}
+		c.log.Warn("a file in the cache is damaged, and must be downloaded again", zap.String("file", link))
 	}
 	if c.offline {
 		return "", usage.Errorf("%s/%s is not in the cache (%s), and HF_HUB_OFFLINE is set", s.ref, path, c.cache)
@@ -41,6 +44,18 @@ func (s *Snapshot) Download(ctx context.Context, path string) (string, error) {
 		return "", c.explain(s.ref, fmt.Errorf("%s: %w", path, err))
 	}
 	return link, nil
+}
+
+// isWhole checks a cached file, since damage that leaves it readable would change the problems.
+func (s *Snapshot) isWhole(e entry, link string, size int64) bool {
+	name := cmp.Or(e.LFS.OID, e.OID)
+	if s.Partial {
+		blob, _ := os.Readlink(link)
+		name = filepath.Base(blob)
+	} else if size != e.Size {
+		return false
+	}
+	return !blobName.MatchString(name) || checkBlob(link, name, size) == nil
 }
 
 func (s *Snapshot) fetch(ctx context.Context, e entry, link string) error {
@@ -56,7 +71,7 @@ func (s *Snapshot) fetch(ctx context.Context, e entry, link string) error {
 	}
 	defer unlock()
 	blob := c.folder(s.ref, "blobs", name)
-	if info, err := os.Stat(blob); err != nil || info.Size() != e.Size {
+	if checkBlob(blob, name, e.Size) != nil {
 		t := transfer{client: c, url: address, name: e.Path, path: blob + ".incomplete", check: func(path string) error { return checkBlob(path, name, e.Size) }}
 		if err := t.run(ctx); err != nil {
 			return err

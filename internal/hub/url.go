@@ -51,9 +51,9 @@ type download struct {
 
 func (d download) place(sum string) string { return filepath.Join(d.folder, sum, d.name) }
 
+// has reports whether the cache has a version, undamaged.
 func (d download) has(sum string) bool {
-	_, err := os.Stat(d.place(sum))
-	return blobName.MatchString(sum) && err == nil
+	return blobName.MatchString(sum) && checkBlob(d.place(sum), sum, 0) == nil
 }
 
 // refresh returns the SHA-256 of the newest version that can be had.

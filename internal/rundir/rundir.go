@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/gofrs/flock"
 
@@ -65,8 +66,11 @@ func Open(dir string) (*Run, error) {
 	}
 	r := &Run{Dir: dir, lock: flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))}
 	locked, err := r.lock.TryLock()
+	if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, syscall.ENOLCK) {
+		return nil, usage.Errorf("the file system of %s has no locks (%w), so nothing would keep a second writer out: choose an --out on another", dir, err)
+	}
 	if err != nil {
-		return nil, usage.Errorf("cannot write to the run directory: %w", err)
+		return nil, usage.Errorf("cannot write to the run directory: %w\nMake it writable, or choose another --out", err)
 	}
 	if !locked {
 		return nil, usage.Errorf("%s is in use by another process: wait for it, or choose another --out", dir)

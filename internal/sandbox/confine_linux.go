@@ -88,9 +88,9 @@ func (h confinedHost) scratch(size int64) (string, func() error, error) {
 	return scratchDir, func() error { return unix.Unmount(scratchDir, unix.MNT_DETACH) }, err
 }
 
-func (confinedHost) full() bool {
+func (confinedHost) full() (bool, error) {
 	var room unix.Statfs_t
-	return unix.Statfs(scratchDir, &room) == nil && (room.Bavail == 0 || room.Ffree == 0)
+	return unix.Statfs(scratchDir, &room) == nil && (room.Bavail == 0 || room.Ffree == 0), nil
 }
 
 func (h confinedHost) give(file *os.File) error { return file.Chown(h.user, h.user) }

@@ -2,23 +2,16 @@ package sandbox
 
 import (
 	"os"
-	"os/exec"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/proofassay/assay/internal/testkit"
 )
 
-// The test runs itself again in a user namespace, and forbids further ones only in there.
 func TestRefusesWithoutUserNamespaces(t *testing.T) {
-	if os.Getenv("ASSAY_TEST_INNER") == "" {
-		open(t, Options{})
-		child := exec.Command("/proc/self/exe", "-test.run=^"+t.Name()+"$")
-		child.Env = []string{"ASSAY_TEST_INNER=1"}
-		child.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWUSER, UidMappings: []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}}}
-		output, err := child.CombinedOutput()
-		require.NoError(t, err, "%s", output)
+	if !testkit.Isolated(t, 0) {
 		return
 	}
 	users, err := os.ReadFile("/proc/self/uid_map")

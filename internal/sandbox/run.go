@@ -56,10 +56,12 @@ func run(ctx context.Context, place host, env []string, command Command) (result
 		return Result{}, fmt.Errorf("the program was not started: %s", output.stderr)
 	}
 	result.Stdout, result.Stderr = output.stdout[min(1, len(output.stdout)):], output.stderr
-	switch {
+	switch full, err := place.full(); {
+	case err != nil:
+		return Result{}, err
 	case output.overflowed():
 		result.Exceeded = Output
-	case place.full():
+	case full:
 		result.Exceeded = Disk
 	case command.Collect != "":
 		result.Collected = collect(filepath.Join(dir, command.Collect), size)

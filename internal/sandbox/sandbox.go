@@ -33,6 +33,7 @@ import (
 
 	"github.com/proofassay/assay/internal/death"
 	"github.com/proofassay/assay/internal/redact"
+	"github.com/proofassay/assay/internal/shortage"
 )
 
 // ErrUnavailable says that this machine cannot enforce the sandbox.
@@ -114,7 +115,7 @@ type Sandbox struct {
 // New returns a sandbox, or an error that wraps [ErrUnavailable].
 func New(ctx context.Context, options Options) (*Sandbox, error) {
 	first, err := startSupervisor(ctx, options)
-	if ctx.Err() == nil && err != nil {
+	if ctx.Err() == nil && err != nil && !shortage.Is(err) {
 		err = fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	if err != nil {
@@ -188,9 +189,18 @@ type supervisor struct {
 }
 
 type reply struct {
-	Result Result
-	Error  string
+	Result  Result
+	Failure *failure
 }
+
+// failure is an error of the supervisor's, in a form that can be sent.
+type failure struct {
+	Text  string
+	Errno syscall.Errno
+}
+
+func (f *failure) Error() string        { return f.Text }
+func (f *failure) Is(target error) bool { return errors.Is(f.Errno, target) }
 
 func startSupervisor(ctx context.Context, options Options) (*supervisor, error) {
 	process, err := supervisorCommand(options.Unconfined)
@@ -216,8 +226,11 @@ func startSupervisor(ctx context.Context, options Options) (*supervisor, error) 
 	closeAll(theirRequests, theirReplies)
 	if err != nil {
 		closeAll(requests, replies)
-		if errors.Is(err, syscall.EPERM) || errors.Is(err, syscall.ENOSPC) {
+		switch {
+		case errors.Is(err, syscall.EPERM):
 			return nil, fmt.Errorf("user namespaces are refused (%w)", err)
+		case errors.Is(err, syscall.ENOSPC):
+			return nil, errors.New("user namespaces are refused (the sysctl user.max_user_namespaces allows no more)")
 		}
 		return nil, fmt.Errorf("starting the supervisor: %w", err)
 	}
@@ -235,7 +248,7 @@ func (s *supervisor) ask(ctx context.Context, request any) (Result, error) {
 	if err == nil {
 		err = s.decoder.Decode(&answer)
 	}
-	if release() && err == nil && answer.Error == "" {
+	if release() && err == nil && answer.Failure == nil {
 		return answer.Result, nil
 	}
 	s.stop()
@@ -245,7 +258,7 @@ func (s *supervisor) ask(ctx context.Context, request any) (Result, error) {
 	case err != nil:
 		return Result{}, fmt.Errorf("the supervisor died (%v): %.500s", s.process.ProcessState, s.stderr.String())
 	}
-	return Result{}, errors.New(answer.Error)
+	return Result{}, answer.Failure
 }
 
 func (s *supervisor) stop() {

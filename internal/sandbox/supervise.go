@@ -3,6 +3,7 @@ package sandbox
 import (
 	"context"
 	"encoding/gob"
+	"errors"
 	"os"
 	"os/signal"
 	"runtime"
@@ -22,8 +23,9 @@ func init() {
 type host interface {
 	// scratch makes an empty folder with room for size bytes.
 	scratch(size int64) (dir string, remove func() error, err error)
-	// full reports whether the scratch folder has run out of room.
-	full() bool
+	// full reports whether the program has filled its scratch folder. A lack of room that may be
+	// another's doing is an error.
+	full() (bool, error)
 	// give makes a file the program's own.
 	give(file *os.File) error
 	// attributes say how a program is started.
@@ -43,7 +45,8 @@ func supervise(requests, replies *os.File) {
 	answer := func(result Result, err error) bool {
 		r := reply{Result: result}
 		if err != nil {
-			r.Error = err.Error()
+			r.Failure = &failure{Text: err.Error()}
+			r.Failure.Errno, _ = errors.AsType[syscall.Errno](err)
 		}
 		return encoder.Encode(r) == nil && err == nil
 	}

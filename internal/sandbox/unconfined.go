@@ -5,12 +5,20 @@ import (
 	"syscall"
 
 	"github.com/proofassay/assay/internal/scratch"
+	"github.com/proofassay/assay/internal/shortage"
 )
 
 // openHost runs programs with no isolation.
 type openHost struct{}
 
-func (openHost) scratch(int64) (string, func() error, error) {
+// usualRoom is all that is demanded of $TMPDIR, however generous the limit.
+const usualRoom = 256 << 20
+
+// A program that fails because $TMPDIR is full must get no verdict.
+func (openHost) scratch(size int64) (string, func() error, error) {
+	if err := shortage.OfRoom(os.TempDir(), min(size, usualRoom)); err != nil {
+		return "", nil, err
+	}
 	dir, err := scratch.New("")
 	if err != nil {
 		return "", nil, err
@@ -18,7 +26,7 @@ func (openHost) scratch(int64) (string, func() error, error) {
 	return dir.Path, dir.Remove, nil
 }
 
-func (openHost) full() bool                       { return false }
+func (openHost) full() (bool, error)              { return false, shortage.OfRoom(os.TempDir(), pageRoom) }
 func (openHost) give(*os.File) error              { return nil }
 func (openHost) attributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 

@@ -3,6 +3,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -183,6 +184,10 @@ func (s *session) attempt(ctx context.Context, began time.Time) (*metrics.Summar
 		return nil, err
 	}
 	outage, err := s.work(ctx)
+	// A folder that was removed may be another run's by now.
+	if lost := s.run.Verify(); lost != nil {
+		return nil, cmp.Or(err, lost)
+	}
 	s.run.Manifest.ElapsedS += time.Since(began).Seconds()
 	if kept := errors.Join(s.run.MarkInvalid(), s.run.SaveManifest()); err == nil {
 		err = kept

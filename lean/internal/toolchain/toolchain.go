@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/proofassay/assay/internal/cachedir"
+	"github.com/proofassay/assay/internal/shortage"
 	"github.com/proofassay/assay/internal/usage"
 )
 
@@ -56,6 +57,10 @@ func Find(ctx context.Context, project string) (*Toolchain, error) {
 		}
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
+		}
+		// The next candidate may be another version.
+		if shortage.Is(err) {
+			return nil, err
 		}
 		failures = append(failures, err)
 	}
@@ -176,7 +181,10 @@ func output(command *exec.Cmd) (string, error) {
 	command.Stderr = &stderr
 	out, err := command.Output()
 	if err != nil {
-		return "", fmt.Errorf("%s: %w: %s", command, err, bytes.TrimSpace(stderr.Bytes()))
+		if said := bytes.TrimSpace(stderr.Bytes()); len(said) > 0 {
+			err = fmt.Errorf("%w: %s", err, said)
+		}
+		return "", fmt.Errorf("%s: %w", command, err)
 	}
 	return string(bytes.TrimSpace(out)), nil
 }

@@ -26,6 +26,7 @@ import (
 	"github.com/proofassay/assay/internal/atomicfile"
 	"github.com/proofassay/assay/internal/cachedir"
 	"github.com/proofassay/assay/internal/scratch"
+	"github.com/proofassay/assay/internal/shortage"
 	"github.com/proofassay/assay/lean/internal/toolchain"
 )
 
@@ -105,15 +106,10 @@ func makeRoom(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	var disk unix.Statfs_t
-	err := unix.Access(dir, unix.W_OK)
-	if unix.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < buildBytes {
-		err = unix.ENOSPC
-	}
-	if err != nil {
+	if err := unix.Access(dir, unix.W_OK); err != nil {
 		return fmt.Errorf("%s: %w", dir, err)
 	}
-	return nil
+	return shortage.OfRoom(dir, buildBytes)
 }
 
 // isWhole reports whether the files are still those that were compiled. A damaged worker might pass
@@ -153,6 +149,12 @@ func sourceFiles() map[string]string {
 }
 
 func (p *Program) compile(ctx context.Context, files map[string]string) error {
+	if err := shortage.OfRoom(p.dir, buildBytes); err != nil {
+		return err
+	}
+	// A compiler ends with the thread that started it.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
 	build, err := scratch.New(p.dir)
 	if err != nil {
 		return err
@@ -170,7 +172,7 @@ func (p *Program) compile(ctx context.Context, files map[string]string) error {
 		command.Env = append(command.Environ(), "LEAN_PATH=", "LEAN_SYSROOT="+p.toolchain.Root, "TMPDIR="+build.Path,
 			"PATH="+filepath.Dir(command.Path)+string(os.PathListSeparator)+os.Getenv("PATH"))
 		// The compiler and the linker that leanc starts must end with it.
-		command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		command.SysProcAttr = compilerAttributes()
 		command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 		if out, err := command.CombinedOutput(); err != nil {
 			return fmt.Errorf("%s: %w\n%s", program, err, bytes.TrimSpace(out[:min(len(out), 4000)]))

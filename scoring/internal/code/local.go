@@ -17,11 +17,19 @@ import (
 
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/internal/sandbox"
+	"github.com/proofassay/assay/internal/shortage"
 	"github.com/proofassay/assay/internal/usage"
 )
 
 // toolLimits are for compilers and checkers.
 var toolLimits = sandbox.Limits{CPU: time.Minute, Memory: 2 << 30, Disk: 256 << 20, Output: 16 << 20, Processes: 32}
+
+const withoutSandbox = `It needs Linux 5.14 or later with user namespaces. One of these will do:
+  in Docker, start the container with --security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined
+  on Ubuntu 24.04, run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+  draw the replies here with --generate-only, and run "assay score" on another machine
+  use a remote executor (--code.executor)
+  on a machine that you can afford to lose, pass --code.unconfined`
 
 // local runs programs in Assay's sandbox, with this machine's interpreter and compiler.
 type local struct {
@@ -74,12 +82,15 @@ func newLocal(ctx context.Context, cfg configs.Code, log *zap.Logger) (executor,
 		log.Warn("code.unconfined is set: the model's programs can reach your files and the network")
 	}
 	if l.box, err = sandbox.New(ctx, options); errors.Is(err, sandbox.ErrUnavailable) {
-		return nil, usage.Errorf("%w\nAllow user namespaces, use a remote executor (--code.executor), or, on a machine that you can afford to lose, pass --code.unconfined", err)
+		return nil, usage.Errorf("%w\n%s", err, withoutSandbox)
 	} else if err != nil {
 		return nil, err
 	}
 	if err := l.checkSyntax(ctx, nil); err != nil {
 		l.close()
+		if shortage.Is(err) {
+			return nil, err
+		}
 		return nil, usage.Errorf("%s does not work in the sandbox; any user must be able to read it, and --code.read_only can show it more folders: %w", l.python.Path, err)
 	}
 	return l, nil
@@ -98,7 +109,7 @@ print(json.dumps({"Path": sys.executable, "Version": platform.python_version(), 
 		err = json.Unmarshal(answer, &found)
 	}
 	if err != nil {
-		return found, errors.New(strings.TrimSpace(fmt.Sprintf("%s: %v\n%s", name, err, ending(stderr.Bytes()))))
+		return found, fmt.Errorf("%s: %w%s", name, err, strings.TrimRight("\n"+ending(stderr.Bytes()), "\n"))
 	}
 	return found, nil
 }

@@ -1,0 +1,40 @@
+// Package shortage recognises the errors that say only that the machine has run out of something.
+// They are no mistake of the user's, and never the doing of a reply.
+package shortage
+
+import (
+	"errors"
+	"fmt"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+var remedies = map[syscall.Errno]string{
+	syscall.ENOSPC: "Free some space on that disk",
+	syscall.EDQUOT: "Free some space under your quota",
+	syscall.EMFILE: "Raise the limit on open files (`ulimit -Hn`), or lower --concurrency and --workers",
+	syscall.ENFILE: "Wait until the system has fewer files open",
+}
+
+// Remedy says what ends a shortage. It is "" for any other error.
+func Remedy(err error) string {
+	for errno, remedy := range remedies {
+		if errors.Is(err, errno) {
+			return remedy
+		}
+	}
+	return ""
+}
+
+// Is reports whether err comes of a shortage.
+func Is(err error) bool { return Remedy(err) != "" }
+
+// OfRoom returns an error if a folder's disk is known to have fewer bytes free.
+func OfRoom(dir string, bytes int64) error {
+	var disk unix.Statfs_t
+	if unix.Statfs(dir, &disk) == nil && disk.Blocks > 0 && disk.Bavail*uint64(disk.Bsize) < uint64(bytes) {
+		return fmt.Errorf("%s: %w (%d MB must be free)", dir, syscall.ENOSPC, (bytes+1<<20-1)>>20)
+	}
+	return nil
+}
