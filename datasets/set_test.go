@@ -15,7 +15,6 @@ import (
 	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/proofassay/assay/configs"
-	"github.com/proofassay/assay/internal/corpus"
 	"github.com/proofassay/assay/internal/table"
 	"github.com/proofassay/assay/internal/testkit"
 	"github.com/proofassay/assay/internal/usage"
@@ -104,7 +103,7 @@ func TestOneProblemInEveryFormat(t *testing.T) {
 func TestHashesNeverChange(t *testing.T) {
 	// Runs on disk, and shards on other machines, depend on these.
 	assert.Equal(t, []string{"eef6cd7711a23d56"}, ids(t, configs.Data{}, testkit.File(t, "x.jsonl", `{"question":"a","answer":"1"}`)))
-	assert.Equal(t, 936, corpus.ShardOf("mathd_algebra_478", 1000))
+	assert.Len(t, ids(t, configs.Data{Shard: "936/1000"}, testkit.File(t, "x.jsonl", rows("mathd_algebra_478"))), 1)
 }
 
 func TestShardsMergeToTheWholeSelection(t *testing.T) {
@@ -116,12 +115,15 @@ func TestShardsMergeToTheWholeSelection(t *testing.T) {
 	data := configs.Data{Shuffle: true, Seed: 7, Offset: 20, Limit: 300}
 	whole := ids(t, data, path)
 	require.Len(t, whole, 300)
+	var merged []string
 	for shard := range 3 {
 		data.Shard = fmt.Sprint(shard, "/3")
 		got := ids(t, data, path)
 		assert.InDelta(t, 100, len(got), 25)
-		assert.Equal(t, slices.DeleteFunc(slices.Clone(whole), func(id string) bool { return corpus.ShardOf(id, 3) != shard }), got)
+		assert.Equal(t, slices.DeleteFunc(slices.Clone(whole), func(id string) bool { return !slices.Contains(got, id) }), got)
+		merged = append(merged, got...)
 	}
+	assert.ElementsMatch(t, whole, merged)
 	assert.Equal(t, whole[:10], ids(t, configs.Data{Shuffle: true, Seed: 7, Offset: 20, Limit: 10}, path), "a larger limit extends a smaller")
 	assert.NotEqual(t, whole, ids(t, configs.Data{Shuffle: true, Seed: 8, Offset: 20, Limit: 300}, path))
 	assert.ElementsMatch(t, all(t, load(t, configs.Data{}, path)), all(t, load(t, configs.Data{Shuffle: true}, path)))

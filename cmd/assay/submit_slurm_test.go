@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -14,7 +15,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/proofassay/assay/internal/corpus"
 	"github.com/proofassay/assay/internal/testkit"
 )
 
@@ -51,7 +51,13 @@ func TestSubmitOnSlurm(t *testing.T) {
 	exits(t, 0, with(flags, "--base-url", testkit.NewServer(t, solver(spreadRates)).URL, "--out", single)...)
 	kept := readFile(t, single, "kept.jsonl")
 	require.NotEmpty(t, kept)
-	shardOf := func(r testkit.Request) int { return corpus.ShardOf(fmt.Sprint("p", problemNumber(r)), 4) }
+	var shards []string
+	for shard := range 4 {
+		shards = append(shards, exits(t, 0, "data", "show", problems, "--shard", fmt.Sprint(shard, "/4"), "--json").stdout)
+	}
+	shardOf := func(r testkit.Request) int {
+		return slices.IndexFunc(shards, func(shown string) bool { return strings.Contains(shown, fmt.Sprintf(`"p%d"`, problemNumber(r))) })
+	}
 
 	t.Run("a cancelled task and one at its time limit", func(t *testing.T) {
 		// Shards 1 and 3 get stuck after a few replies.

@@ -20,10 +20,8 @@ func (h idHash) add(text string) idHash {
 	return h
 }
 
+// shard returns which of n shards holds a problem, from 0 to n-1. It is the same on every machine.
 func (h idHash) shard(n int) int { return int(shape.Scramble(uint64(h)) % uint64(n)) }
-
-// ShardOf returns which of n shards holds a problem, from 0 to n-1. It is the same on every machine.
-func ShardOf(id string, n int) int { return emptyID.add(id).shard(n) }
 
 // entry is all that is kept of a row while the sources are indexed.
 type entry struct {
