@@ -44,7 +44,8 @@ type page struct {
 }
 
 func (r *Report) newPage(served bool) page {
-	style := asset("temml/Temml-Local.css") + asset("page/page.css")
+	_, mathStyle, _ := strings.Cut(asset("temml/Temml-Local.css"), "}") // its first rule loads the font
+	style := mathStyle + asset("page/page.css")
 	script := "/* Temml\n" + asset("temml/LICENSE") + "*/\n" + asset("temml/temml.min.js") +
 		";\n(() => {\n'use strict';\n" + asset("page/text.js") + asset("page/detail.js") + asset("page/samples.js") + asset("page/page.js") + "})();\n"
 	// A browser hashes the text after it has turned CRLF into LF.
