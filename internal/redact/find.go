@@ -22,7 +22,7 @@ var (
 		`(^|[-_])((eos|bos|pad|unk|sep|mask|stop|start|end|max|min)[-_]token|(answer|prompt|input|output|label|sort)[-_]key)([-_]|$)`)
 	plainParameter = regexp.MustCompile(`(?i)(model|version)$`)
 
-	namedValue = regexp.MustCompile(`^(?:--?([\w.-]+)(?:=|\s+)|([\w.-]+)\\?["']?[=:]\s*)(?:\\?"([^"\\]*)|'([^']*)|([^\s'"]+))`)
+	namedValue = regexp.MustCompile(`^(?:--?([\w.-]+)(?:=|",\s*|\s+)|([\w.-]+)\\?["']?[=:]\s*)(?:\\?"([^"\\]*)|'([^']*)|([^\s'"]+))`)
 	wordStart  = regexp.MustCompile(`[\w.-]+`)
 	bearer     = regexp.MustCompile(`(?i)\bbearer ([^\s'"\\$]+)`)
 	anyAddress = regexp.MustCompile(`(?i)[a-z]+://[^\s'"]+`)

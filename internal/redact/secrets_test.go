@@ -60,6 +60,7 @@ func TestInCommand(t *testing.T) {
 	for command, want := range map[string]Secrets{
 		`HF_TOKEN=a MY_KEY='b c' serve --api-key d --hf-token="e" --token f`: {"a", "b c", "d", "e", "f"},
 		`serve --enforce-eager --api_key a --openai-key sk-0123456789`:       {"a", "sk-0123456789"},
+		`{"flags": ["--judge.api_key", "a", "--model", "b"]}`:                {"a"},
 		`sh -c "serve --api-key a"`:                                          {"a"},
 		`curl -H 'Authorization: Bearer a' http://host/v1?key=b`:             {"a", "b"},
 		`{"judge": {"api_key": "a"}, "answer_key": "gold"}`:                  {"a"},

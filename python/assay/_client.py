@@ -65,10 +65,13 @@ class Client:
         self, url: str | None = None, token: str | None = None, *, timeout: float = 3600, patience: float = 120
     ) -> None:
         self.url = (url or os.environ.get("ASSAY_URL") or "http://127.0.0.1:8700").rstrip("/")
-        self.token = token or os.environ.get("ASSAY_TOKEN")
+        self.token = (token or os.environ.get("ASSAY_TOKEN") or "").strip() or None
+        if self.token and not (self.token.isascii() and self.token.isprintable()):
+            # http.client would refuse it later, and quote it.
+            raise ValueError("the token holds a line break, or another character that a header cannot")
         self.timeout, self.patience = timeout, patience
         address = urlsplit(self.url)
-        if address.scheme not in ("http", "https") or not address.hostname or address.username:
+        if address.scheme not in ("http", "https") or not address.hostname or "@" in address.netloc or address.query:
             raise ValueError("the server's URL must be of the form http://HOST:PORT")
         self._server: Server | None = None
         self._limits: tuple[int, int] | None = None
@@ -143,9 +146,9 @@ class Client:
                 raise _Outage(f"`assay serve` has exited with status {exit_status}")
             try:
                 status, text = self._send(method, path, body, max(0.01, deadline - time.monotonic()))
-                trouble = f"{self.url}{path} answered {status}: {text[:1000].decode(errors='replace').strip()}"
+                trouble = f"{self.url}{path} answered {status}: {self._quote(text.decode(errors='replace'))}"
             except (OSError, http.client.HTTPException) as error:
-                status, text, trouble = None, b"", f"no answer from {self.url}: {error}"
+                status, text, trouble = None, b"", f"no answer from {self.url}: {self._quote(str(error))}"
             if status == 200:
                 try:
                     return json.loads(text)
@@ -159,6 +162,10 @@ class Client:
                 raise _Outage(trouble)
             # Its own generator, so that waiting does not disturb a seeded training.
             time.sleep(random.SystemRandom().uniform(0.5, 1.5))
+
+    def _quote(self, text: str) -> str:
+        """Shorten a server's words, and hide the token if it has repeated that."""
+        return (text.replace(self.token, "***") if self.token else text)[:1000].strip()
 
     def _send(self, method: str, path: str, body: bytes | None, timeout: float) -> tuple[int, bytes]:
         # http.client takes no proxy and follows no redirect, so the token goes to this server alone.

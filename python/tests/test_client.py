@@ -1,10 +1,12 @@
 import datetime
 import decimal
+import http.server
 import os
 import pickle
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -63,6 +65,30 @@ def test_mistakes_raise(client):
         Client.start(binary="no-such-program")
     with pytest.raises(ValueError, match="http://HOST:PORT"):
         Client("localhost:8700")
+
+
+def test_the_token_is_neither_shown_nor_redirected():
+    asked = []
+
+    class Indiscreet(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_response(307)
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+            self.wfile.write(self.headers["Authorization"].encode())
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Indiscreet) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        with pytest.raises(AssayError, match=r"307: Bearer \*\*\*$"):
+            Client(url, "canary\n").score([item("1", "1")])
+        server.shutdown()
+    assert asked == ["/health"]
+    for arguments in [(url, "canary\nx"), (url + "?key=canary",), (url.replace("//", "//:canary@"),)]:
+        with pytest.raises(ValueError) as refusal:
+            Client(*arguments)
+        assert "canary" not in str(refusal.value)
 
 
 def test_an_outage_is_unscored():
