@@ -93,10 +93,10 @@ func (r *pageReader) assay(ctx context.Context, args []string) error {
 		}
 		return nil
 	}
-	switch {
-	case args[1] == "serve":
+	switch args[1] {
+	case "serve":
 		return r.serve(ctx, with(args, "--listen", "127.0.0.1:0", "--json"))
-	case args[1] == "watch":
+	case "watch":
 		args = append(args, "--once")
 	}
 	return r.run(ctx, args)

@@ -30,6 +30,7 @@ var (
 // The blocks are run. This holds the sentences around them to the program too.
 func TestManualNamesOnlyWhatExists(t *testing.T) {
 	root, makefile := newApp(io.Discard, io.Discard).root(), readFile(t, repository, "Makefile")
+	root.InitDefaultCompletionCmd()
 	for _, page := range manualPages(t) {
 		for _, match := range codeSpan.FindAllStringSubmatch(page.prose, -1) {
 			words := strings.Fields(match[1])
