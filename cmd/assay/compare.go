@@ -15,7 +15,7 @@ func (a *app) compareCommand() *cobra.Command {
 		Long: "Pair the problems of two runs by their content, and give each metric's difference with a 95%\n" +
 			"interval and a p-value. One metric decides: the exit status is 4 if it dropped with p < 0.05.",
 		Example: "  assay compare runs/step-1000 runs/step-2000\n  assay compare runs/base runs/tuned --metric pass@32 --json",
-		Args:    cobra.ExactArgs(2),
+		Args:    arguments(2, 2),
 	}
 	var options eval.CompareOptions
 	cmd.Flags().StringVar(&options.Metric, "metric", "pass@1", "`name` of the metric that decides")

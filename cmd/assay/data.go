@@ -15,7 +15,7 @@ func (a *app) dataCommand() *cobra.Command {
 		Short: "Look at, check, mix, decontaminate or upload a dataset",
 		Long: "Work on a dataset, with no model. A source is a file, a glob, a folder, an https:// file or\n" +
 			"hf://owner/name[@revision]. With --preset it may be left out.",
-		Args: cobra.NoArgs,
+		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(a.dataShowCommand(), a.dataCheckCommand(), a.dataMixCommand(), a.dataDecontaminateCommand(), a.dataPushCommand())

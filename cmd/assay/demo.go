@@ -19,7 +19,7 @@ func (a *app) demoCommand() *cobra.Command {
 		Long: "Let the built-in tactic baseline attempt some problems in core Lean, and check its proofs.\n" +
 			"It needs no model server and no Mathlib. `assay setup` installs Lean.",
 		Example: "  assay demo\n  assay report runs/demo --out demo.html",
-		Args:    cobra.NoArgs,
+		Args:    arguments(0, 0),
 	}
 	settings := a.addSettings(cmd, sections("lean", "samples", "seed"), outputKeys)
 	base := configs.Default()

@@ -17,7 +17,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long: "Check the Lean toolchain, the project, vm.max_map_count, the memory for each worker, a true and a false proof,\n" +
 			"the sandbox and, if one is given, the endpoint. The exit status is 1 if something is broken.",
 		Example: "  assay doctor --lean.project ~/mathlib4 --base-url http://localhost:8000/v1 --model my-prover",
-		Args:    cobra.NoArgs,
+		Args:    arguments(0, 0),
 	}
 	settings := a.addSettings(cmd, sections("preset", "lean", "model", "endpoint"))
 	imports := cmd.Flags().StringSlice("import", nil, "`module` under which the proofs are checked (default: Mathlib, if it is installed)")

@@ -21,7 +21,7 @@ func (a *app) evalCommand() *cobra.Command {
 
   assay eval --problems math.jsonl --base-url http://localhost:8000/v1 --model my-model \
     --temperature 0 --scorer math --scorer format=0.1 --out runs/math`,
-		Args: cobra.NoArgs,
+		Args: arguments(0, 0),
 	}
 	settings := a.addSettings(cmd, evalKeys...)
 	settings.manyFiles = true

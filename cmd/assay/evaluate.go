@@ -23,7 +23,7 @@ func (a *app) evaluateCommand() *cobra.Command {
 			"It is `assay eval --verifiers`, and takes that command's flags too.",
 		Example: `  assay evaluate --env.vf_env_name primeintellect/gsm8k --env.max_eval_items 100 \
     --openai.model_name Qwen/Qwen2.5-7B-Instruct --openai.base_url http://localhost:8000/v1`,
-		Args: cobra.NoArgs,
+		Args: arguments(0, 0),
 	}
 	settings := a.addSettings(cmd, evalKeys...)
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = !slices.Contains([]string{"config", "out"}, flag.Name) })

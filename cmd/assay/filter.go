@@ -21,7 +21,7 @@ func (a *app) filterCommand() *cobra.Command {
     --samples 16 --min 0.1 --max 0.9 --early-stop exact --out runs/train
 
   assay filter --out runs/train --min 0.2 --max 0.6`,
-		Args: cobra.NoArgs,
+		Args: arguments(0, 0),
 	}
 	settings := a.addSettings(cmd, sections("filter"), loadingKeys, drawingKeys, scoringKeys, outputKeys)
 	settings.manyFiles = true

@@ -29,7 +29,7 @@ func (a *app) listCommand() *cobra.Command {
 		Long:      "List the presets, the scorers or the config keys. With no argument, the presets and the scorers.",
 		Example:   "  assay list presets\n  assay list settings --json",
 		ValidArgs: []string{"presets", "scorers", "settings"},
-		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
+		Args:      cobra.MatchAll(arguments(0, 1), cobra.OnlyValidArgs),
 		RunE: func(_ *cobra.Command, kinds []string) error {
 			if a.json && len(kinds) == 1 {
 				return a.printJSON(lists[kinds[0]]())

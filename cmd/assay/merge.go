@@ -13,7 +13,7 @@ func (a *app) mergeCommand() *cobra.Command {
 		Short:   "Join the shards of a run",
 		Long:    "Join the shards of a run into the run that one machine would have made.\nThey must match, be complete, and all be there.",
 		Example: "  assay merge runs/train/shard-* --out runs/train/merged",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    arguments(1, anyNumber),
 	}
 	out := cmd.Flags().String("out", "", "the merged run's `directory`")
 	_ = cmd.MarkFlagRequired("out")

@@ -13,7 +13,7 @@ func (a *app) reportCommand() *cobra.Command {
 		Long: "Write one page that needs no network, or Markdown or CSV. RUN is a run directory, finished or\n" +
 			"not, or the output of `assay watch`, which gets curves by step.",
 		Example: "  assay report runs/demo --out demo.html\n  assay report runs/base runs/tuned --group-by subject --out results.md --out results.csv\n  assay report runs/train --listen 8080",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    arguments(1, anyNumber),
 	}
 	var options eval.ReportOptions
 	cmd.Flags().StringArrayVar(&options.Out, "out", nil, "`file` to write, ending in .html, .md or .csv; may repeat")

@@ -18,7 +18,7 @@ func (a *app) scoreCommand() *cobra.Command {
 		Example: `  assay score runs/minif2f --lean.project ~/mathlib4
   assay score runs/minif2f --lean.native_decide --out runs/minif2f-native
   assay score --problems minif2f.jsonl --generations 'replies/*.jsonl' --feedback --out runs/imported`,
-		Args: cobra.MaximumNArgs(1),
+		Args: arguments(0, 1),
 	}
 	settings := a.addSettings(cmd, loadingKeys, sections("generations", "model", "allow_invalid"), scoringKeys, outputKeys)
 	settings.manyFiles = true

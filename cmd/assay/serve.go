@@ -26,7 +26,7 @@ func (a *app) serveCommand() *cobra.Command {
 		Example: `  assay serve --lean.project ~/mathlib4
 
   ASSAY_TOKEN=$(openssl rand -hex 16) assay serve --listen 0.0.0.0:8700 --scorer math --scorer format=0.1`,
-		Args: cobra.NoArgs,
+		Args: arguments(0, 0),
 	}
 	settings := a.addSettings(cmd, sections("serve", "preset", "columns"), scoringKeys,
 		func(key schema.Key) bool { return key.Name == "correction.template" })

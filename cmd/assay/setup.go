@@ -13,7 +13,7 @@ func (a *app) setupCommand() *cobra.Command {
 		Long: "Install Lean in Assay's cache with elan, micromamba, mamba or conda, unless it is already here.\n" +
 			"With --mathlib, make a Lake project with Mathlib built, and print its folder for --lean.project.",
 		Example: "  assay setup\n  assay setup --mathlib v4.15.0",
-		Args:    cobra.NoArgs,
+		Args:    arguments(0, 0),
 	}
 	version := cmd.Flags().String("mathlib", "", "`version` of Mathlib: a release such as v4.15.0, or a commit")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

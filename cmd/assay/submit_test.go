@@ -53,7 +53,7 @@ func TestSubmitRefusesMistakes(t *testing.T) {
 		"not an address":                   {"--base-url", "localhost"},
 		"below the least allowed":          {"--shards", "0"},
 		"Unterminated single-quoted":       {"--serve-command", "vllm 'serve {port}"},
-		"unknown command \"extra\"":        {"--generate-only", "extra"},
+		"\"extra\" belongs to no flag":     {"--generate-only", "extra"},
 		"leaves nothing for --score-parti": {"--generate-only", "--score-partition", "cpu"},
 	} {
 		got := exits(t, exitUsage, with(with([]string{"submit", "--dry-run"}, args...), more...)...)

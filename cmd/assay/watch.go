@@ -36,7 +36,7 @@ func (a *app) watchCommand() *cobra.Command {
     --serve-command 'vllm serve {path} --port {port}' --out runs/training
 
   assay watch output/ --problems dev.jsonl --base-url http://localhost:8000/v1 --model 'ckpt-{step}' --once --out runs/dev`,
-		Args: cobra.ExactArgs(1),
+		Args: arguments(1, 1),
 	}
 	options := watch.Options{Options: a.runOptions()}
 	cmd.Flags().BoolVar(&options.Once, "once", false, "evaluate the checkpoints that are there, and exit")

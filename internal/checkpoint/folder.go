@@ -39,7 +39,7 @@ var stepFolder = regexp.MustCompile(`^(checkpoint-|global_step_)(\d{1,15})$`)
 func (f *folder) list(context.Context) ([]Checkpoint, error) {
 	entries, err := os.ReadDir(f.dir)
 	if err != nil {
-		return nil, usage.Mark(err)
+		return nil, usage.Errorf("looking for checkpoints: %w", err)
 	}
 	var found []Checkpoint
 	for _, entry := range entries {

@@ -61,7 +61,9 @@ func NewRule(cfg *configs.Config) (*Rule, error) {
 		r.LeastReward, r.MostReward = 0, 1
 	}
 	mistake(r.Min >= r.Max, "--min %v must be below --max %v", r.Min, r.Max)
-	mistake(r.Min < r.Max && r.By == "accepted" && !r.canKeep(),
+	percentages := r.By == "accepted" && r.Max >= 2
+	mistake(percentages, "--max %v is no pass rate: those are from 0 to 1, so write 90%% as 0.9", r.Max)
+	mistake(r.Min < r.Max && r.By == "accepted" && !percentages && !r.canKeep(),
 		"with --samples %d no pass rate lies strictly between %v and %v, so nothing could be kept: draw more samples, or widen the band", r.n, r.Min, r.Max)
 	mistake(r.LeastReward >= r.MostReward, "filter.least_reward must be below filter.most_reward")
 	mistake(r.stops && cfg.GenerateOnly, "--early-stop needs verdicts, so it cannot go with --generate-only")

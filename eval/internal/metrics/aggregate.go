@@ -36,7 +36,7 @@ func newAggregate(run *rundir.Run, missing func(*rundir.Problem) int) *aggregate
 		run: run, missing: missing, samples: math.MaxInt, rounds: int32(cfg.Correction.Rounds),
 		means: map[string]bool{},
 		Table: Table{columns: map[string][]Value{}, Summary: Summary{
-			Dir: run.Dir, Name: cmp.Or(cfg.Name, cfg.Verifiers.Env, strings.Join(cfg.Presets, "+"), "assay"), Model: cfg.Model, GenerateOnly: cfg.GenerateOnly,
+			Dir: run.Dir, Name: cmp.Or(cfg.Name, cfg.Verifiers.Env, strings.Join(cfg.Presets, "+"), "eval"), Model: cfg.Model, GenerateOnly: cfg.GenerateOnly,
 			WithoutGenerations: run.Manifest.Dataset.WithoutGenerations, PaperDifferences: run.Manifest.PaperDifferences,
 			Shares: map[string]float64{}, Totals: map[string]float64{}, Rejections: map[string]int{},
 		}},
