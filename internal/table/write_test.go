@@ -17,7 +17,7 @@ import (
 )
 
 // convert copies files into one, and returns its path and the fields stored as text.
-func convert(t *testing.T, name string, layout Layout, added []any, sources ...string) (string, []string) {
+func convert(t testing.TB, name string, layout Layout, added []any, sources ...string) (string, []string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	draft, err := NewDraft(path, layout)

@@ -1,0 +1,29 @@
+package extract
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func FuzzReply(f *testing.F) {
+	const statement = "theorem t (n : Nat) : n = n"
+	for _, seed := range []string{
+		"<think>a</think>\nSo:\n```lean4\nimport Mathlib\nopen Nat\n/-- d -/\nlemma h : True := trivial\n" + statement + " := by\n\trfl\n```\nDone.<|im_end|>",
+		"  simp -- ```\n```", "> ~~~lean\n> by rfl\n> ~~~", "The proof is `rfl`.", "namespace A\n" + statement + " := by\nexact rfl\nend A\n#print axioms t",
+	} {
+		f.Add(statement+" := by sorry", seed)
+	}
+	f.Fuzz(func(t *testing.T, posed, reply string) {
+		found := Reply(Problem("", posed), reply)
+		if len(found.Readings) == 0 {
+			require.Empty(t, found.Remarks)
+		}
+		// No reasoning can cost the proof after it its point.
+		const proof = statement + " := by\n  rfl\n"
+		found = Reply(Problem("", statement), "<think>\n"+reply+"\n</think>\n```lean4\n"+proof+"```")
+		require.NotEmpty(t, found.Readings)
+		require.Contains(t, strings.Join(found.Readings, "\n"), proof)
+	})
+}
