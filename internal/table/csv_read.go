@@ -93,7 +93,7 @@ func readCSV(path string, in input, yield func(Row) bool) error {
 	scanner := csvScanner{in: in.text, separator: d.separator, line: 1}
 	var header *csvHeader
 	var notes []string
-	for index := 0; ; index++ {
+	for index, gap := 0, 0; ; index++ {
 		line := scanner.line
 		cells, err := scanner.record()
 		var members object
@@ -102,9 +102,13 @@ func readCSV(path string, in input, yield func(Row) bool) error {
 			return nil
 		case err != nil:
 			err = fmt.Errorf("%s: %w", header.describe(len(cells)), err)
+		case gap > maxGapBytes:
+			err = errGap
 		case filled(cells) == 0:
 		case index < d.header, header.repeats(cells):
-			notes = append(notes, fmt.Sprintf("%s:%d: passed over a title or a repeated header", path, line))
+			if len(notes) < sampleRecords {
+				notes = append(notes, fmt.Sprintf("%s:%d: passed over a title or a repeated header", path, line))
+			}
 		case header == nil:
 			header, err = newCSVHeader(cells)
 		default:
@@ -114,6 +118,7 @@ func readCSV(path string, in input, yield func(Row) bool) error {
 			return fmt.Errorf("%s:%d: %w", path, line, err)
 		}
 		if members == nil {
+			gap += scanner.size
 			continue
 		}
 		if doubt := header.doubt(members, d.separator); doubt != "" {
@@ -122,7 +127,7 @@ func readCSV(path string, in input, yield func(Row) bool) error {
 		if !yield(Row{Number: line, Values: members.values(), Notes: notes, source: members}) {
 			return nil
 		}
-		notes = nil
+		notes, gap = nil, 0
 	}
 }
 

@@ -8,6 +8,9 @@ import (
 	"strings"
 )
 
+// maxCells allows for the empty cells that a spreadsheet writes out to its last column.
+const maxCells = 20_000
+
 // csvScanner splits text into records. encoding/csv either refuses a quote inside an unquoted cell,
 // which TSV files are full of, or lets an unclosed quote swallow the rows after it.
 type csvScanner struct {
@@ -18,26 +21,29 @@ type csvScanner struct {
 	// crlf says that the file's lines end in CRLF, so that those inside cells are plain newlines too.
 	crlf bool
 	cell []byte
+	// size is about the length of the last record.
+	size int
 }
 
 // record returns the next record, or io.EOF. After an error it returns the cells before the fault.
 func (s *csvScanner) record() (cells []string, err error) {
-	if _, err := s.in.Peek(1); err != nil {
+	if _, err := s.in.Peek(1); err == io.EOF { //nolint:errorlint // a wrapped EOF is a file cut short
 		return nil, err
+	} else if err != nil {
+		return nil, readFailure(err)
 	}
-	for size := 0; ; {
-		last, err := s.readCell(maxRowBytes - size)
+	for s.size = 0; len(cells) < maxCells; {
+		last, err := s.readCell(maxRowBytes - s.size)
 		if err != nil {
 			return cells, err
 		}
-		size += len(s.cell) + 16
+		s.size += len(s.cell) + 1
 		if cells = append(cells, string(s.cell)); last {
 			return cells, nil
 		}
 	}
+	return cells, fmt.Errorf("the row has more than %d cells", maxCells)
 }
-
-var errTooLarge = fmt.Errorf("the row is larger than %d MiB", maxRowBytes>>20)
 
 func (s *csvScanner) readCell(room int) (last bool, err error) {
 	s.cell = s.cell[:0]
@@ -47,7 +53,7 @@ func (s *csvScanner) readCell(room int) (last bool, err error) {
 		case errors.Is(err, io.EOF):
 			return true, nil
 		case err != nil:
-			return false, fmt.Errorf("the file is damaged or cut short: %w", err)
+			return false, readFailure(err)
 		case c == s.separator:
 			return false, nil
 		case c == '\n' || c == '\r':
@@ -63,7 +69,7 @@ func (s *csvScanner) readCell(room int) (last bool, err error) {
 			}
 			closed = true
 		default:
-			s.cell = append(s.cell, c)
+			s.cell = append(grow(s.cell, 1), c)
 		}
 	}
 	return false, errTooLarge
@@ -76,14 +82,14 @@ func (s *csvScanner) readQuoted(room int) error {
 		case errors.Is(err, io.EOF):
 			return errors.New("a quote is not closed")
 		case err != nil:
-			return fmt.Errorf("the file is damaged or cut short: %w", err)
+			return readFailure(err)
 		case c == '"' && !s.skip('"'):
 			return nil
 		case c == '\n', c == '\r' && s.crlf && s.skip('\n'):
 			c = '\n'
 			s.line++
 		}
-		s.cell = append(s.cell, c)
+		s.cell = append(grow(s.cell, 1), c)
 	}
 	return errTooLarge
 }

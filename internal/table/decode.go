@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/proofassay/assay/internal/limit"
 )
 
 // decoder parses JSON. Unlike encoding/json it accepts the NaN and Infinity that Python writes,
@@ -17,7 +19,8 @@ type decoder struct {
 	at      int
 	ordered bool
 	// valid says that all the text is UTF-8, so that no string need be checked.
-	valid bool
+	valid  bool
+	values int
 }
 
 // syntaxError is a fault at a byte of the text, inside the named field if any.
@@ -78,8 +81,11 @@ func (d *decoder) skip(word string) bool {
 }
 
 func (d *decoder) value(depth int) (any, *syntaxError) {
-	if depth > maxDepth {
-		return nil, d.fail("nested more than %d deep", maxDepth)
+	if depth > limit.Depth {
+		return nil, d.fail("%v", limit.ErrTooDeep)
+	}
+	if d.values++; d.values > limit.Values {
+		return nil, d.fail("%v", limit.ErrTooManyValues)
 	}
 	switch c := d.next(); {
 	case c == '"':
@@ -159,6 +165,7 @@ func (d *decoder) list(depth int) (any, *syntaxError) {
 
 func (d *decoder) object(depth int) (any, *syntaxError) {
 	d.at++
+	d.values += limit.ObjectValues - 1
 	members := object{}
 	var values map[string]any
 	if !d.ordered {

@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/proofassay/assay/internal/limit"
 )
 
 // jsonText is a row that is known to be a JSON object.
@@ -25,6 +27,8 @@ type jsonReader struct {
 	in   *bufio.Reader
 	line int
 	row  []byte
+	// gap counts the bytes since the last row.
+	gap int
 }
 
 func readJSON(path string, in *bufio.Reader, yield func(Row) bool) error {
@@ -38,7 +42,7 @@ func readJSON(path string, in *bufio.Reader, yield func(Row) bool) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
-			return r.fail("the file is damaged or cut short: %w", err)
+			return r.fail("%w", err)
 		case c == '[' && !inList && rows == 0, c == ']' && inList:
 			inList = !inList
 		case c == ',' && rows > 0:
@@ -89,19 +93,24 @@ func (r *jsonReader) fail(format string, args ...any) error {
 
 // next reads past white space, and past the marks that joining files leaves in the middle.
 func (r *jsonReader) next() (byte, error) {
-	for {
-		c, err := r.in.ReadByte()
-		if err != nil || !strings.Contains(" \t\r\n\x1a", string(rune(c))) && strings.IndexByte(byteOrderMark, c) < 0 {
-			return c, err
-		}
-		if c == '\n' {
+	for r.gap++; r.gap <= maxGapBytes; r.gap++ {
+		switch c, err := r.in.ReadByte(); {
+		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a file cut short
+			return 0, err
+		case err != nil:
+			return 0, readFailure(err)
+		case c == '\n':
 			r.line++
+		case strings.IndexByte(" \t\r\x1a"+byteOrderMark, c) < 0:
+			return c, nil
 		}
 	}
+	return 0, errGap
 }
 
 // object reads the object whose opening brace was just read.
 func (r *jsonReader) object(inList bool) (Row, error) {
+	r.gap = 0
 	_ = r.in.UnreadByte() // cannot fail after ReadByte
 	if !inList {
 		// Most rows are one line, whose end is much quicker to find than the closing brace.
@@ -135,19 +144,27 @@ func (r *jsonReader) cut() error {
 		if _, err := r.in.Peek(1); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return r.fail("the file is damaged or cut short: %w", err)
+			return r.fail("%w", readFailure(err))
 		}
 		window, _ := r.in.Peek(r.in.Buffered())
 		n, done := scan.feed(window)
-		r.row = append(r.row, window[:n]...)
+		r.row = append(grow(r.row, n), window[:n]...)
 		_, _ = r.in.Discard(n) // they are buffered
 		if len(r.row) > maxRowBytes {
-			return r.fail("%w", errTooLarge)
+			return r.tooLarge()
 		}
 		if done {
 			return nil
 		}
 	}
+}
+
+// tooLarge names the first field that is long, which is nearly always the giant.
+func (r *jsonReader) tooLarge() error {
+	if _, fault := decode(string(r.row[:bufferBytes]), false); fault != nil && fault.field != "" {
+		return r.fail("field %.80q: %w", fault.field, errTooLarge)
+	}
+	return r.fail("%w", errTooLarge)
 }
 
 // braceScanner finds where an object ends, or where it is plainly broken.
@@ -177,7 +194,7 @@ func (s *braceScanner) feed(text []byte) (n int, done bool) {
 			case '}', ']':
 				s.depth--
 			}
-			if s.depth == 0 || s.depth > maxDepth+1 {
+			if s.depth == 0 || s.depth > limit.Depth+1 {
 				return i + 1, true
 			}
 		}

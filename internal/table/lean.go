@@ -7,7 +7,12 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/proofassay/assay/internal/limit"
 )
+
+// maxTextBytes bounds a file that is read whole: a Lean source, a template or a recipe.
+const maxTextBytes = 4 << 20
 
 // readLean makes one row of a Lean file, named after it.
 func readLean(path string, in io.Reader, yield func(Row) bool) error {
@@ -36,12 +41,10 @@ func ReadText(path string) (string, error) {
 }
 
 func readAll(path string, in io.Reader) (string, error) {
-	text, err := io.ReadAll(io.LimitReader(in, maxRowBytes+1))
+	text, err := limit.ReadAll(in, maxTextBytes)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("%s: %w", path, err)
-	case len(text) > maxRowBytes:
-		return "", fmt.Errorf("%s is larger than %d MiB", path, maxRowBytes>>20)
 	case !utf8.Valid(text):
 		return "", fmt.Errorf("%s is not UTF-8: save it as UTF-8", path)
 	}

@@ -77,6 +77,8 @@ type input struct {
 	format string
 	text   *bufio.Reader
 	close  func()
+	// unpacker lies under text if the file is compressed.
+	unpacker *unpacker
 }
 
 // Files that are taken for data by mistake, by their first bytes.
@@ -94,7 +96,8 @@ var refused = []struct{ magic, why string }{
 }
 
 func open(file *os.File) (input, error) {
-	in := input{text: bufio.NewReaderSize(file, bufferBytes), close: func() {}}
+	u := &unpacker{packed: counted{Reader: file}}
+	in := input{text: bufio.NewReaderSize(&u.packed, bufferBytes), unpacker: u, close: func() {}}
 	head, err := in.text.Peek(4)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return in, err
@@ -108,13 +111,13 @@ func open(file *os.File) (input, error) {
 		if err != nil {
 			return in, fmt.Errorf("damaged gzip file: %w", err)
 		}
-		in.text = bufio.NewReaderSize(unpacked, bufferBytes)
+		u.content, in.text = unpacked, bufio.NewReaderSize(u, bufferBytes)
 	case string(head) == "\x28\xb5\x2f\xfd":
 		unpacked, err := zstd.NewReader(in.text, zstd.WithDecoderConcurrency(1))
 		if err != nil {
 			return in, fmt.Errorf("damaged zstd file: %w", err)
 		}
-		in.text, in.close = bufio.NewReaderSize(unpacked, bufferBytes), unpacked.Close
+		u.content, in.text, in.close = unpacked, bufio.NewReaderSize(u, bufferBytes), unpacked.Close
 	}
 	if in.text, in.format, err = sniff(in.text, file.Name()); err != nil {
 		in.close()
@@ -125,7 +128,7 @@ func open(file *os.File) (input, error) {
 func sniff(text *bufio.Reader, name string) (*bufio.Reader, string, error) {
 	head, err := text.Peek(512)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, "", fmt.Errorf("the file is damaged or cut short: %w", err)
+		return nil, "", readFailure(err)
 	}
 	for _, kind := range refused {
 		if bytes.HasPrefix(bytes.TrimLeft(head, "\r\n"), []byte(kind.magic)) {

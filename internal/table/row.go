@@ -5,6 +5,7 @@ package table
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"iter"
 	"maps"
@@ -16,11 +17,38 @@ import (
 	"github.com/proofassay/assay/internal/usage"
 )
 
-// Limits on one row, past which a file is refused.
 const (
 	maxRowBytes = 512 << 20
-	maxDepth    = 100
+	// maxGapBytes bounds the blank lines and repeated headers between two rows. A spreadsheet may
+	// end in a million empty rows.
+	maxGapBytes = 64 << 20
 )
+
+var (
+	errTooLarge = fmt.Errorf("the row is larger than %d MiB", maxRowBytes>>20)
+	errGap      = fmt.Errorf("no row has come for %d MiB", maxGapBytes>>20)
+)
+
+// readFailure explains an error that came from below the text.
+func readFailure(err error) error {
+	if errors.Is(err, errExpands) {
+		return fmt.Errorf("%w: if that is meant, unpack it first", err)
+	}
+	return fmt.Errorf("the file is damaged or cut short: %w", err)
+}
+
+// grow makes room for n more bytes by doubling. append adds only a quarter, so that a giant row
+// would leave four times its size behind as garbage.
+func grow(row []byte, n int) []byte {
+	if len(row)+n <= cap(row) {
+		return row
+	}
+	size := 2 * (len(row) + n)
+	if size > maxRowBytes/2 {
+		size = maxRowBytes + 2*bufferBytes
+	}
+	return append(make([]byte, 0, size), row...)
+}
 
 // Row is one row of a file. It stays valid after the next one is read.
 type Row struct {
@@ -103,7 +131,7 @@ func Read(path string) iter.Seq2[Row, error] {
 	}
 }
 
-func read(path string, yield func(Row) bool) error {
+func read(path string, take func(Row) bool) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
@@ -114,6 +142,10 @@ func read(path string, yield func(Row) bool) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	defer in.close()
+	yield := func(row Row) bool {
+		in.unpacker.size += rowCost
+		return take(row)
+	}
 	switch in.format {
 	case Parquet:
 		return readParquet(file, yield)
