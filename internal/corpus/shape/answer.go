@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/proofassay/assay/internal/latex"
 	"github.com/proofassay/assay/internal/table"
 )
 
@@ -86,17 +87,5 @@ func lastBox(text string) string {
 		bare, _, _ := strings.Cut(rest, "$") // MATH has $\boxed 2$
 		return strings.TrimSpace(bare)
 	}
-	for i, depth := 0, 0; i < len(rest); i++ {
-		switch rest[i] {
-		case '\\':
-			i++
-		case '{':
-			depth++
-		case '}':
-			if depth--; depth == 0 {
-				return strings.TrimSpace(rest[1:i])
-			}
-		}
-	}
-	return ""
+	return strings.TrimSpace(rest[1:max(1, latex.ClosingBrace(rest))])
 }

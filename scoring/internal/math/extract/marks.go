@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/proofassay/assay/internal/latex"
 	"github.com/proofassay/assay/scoring/internal/math/parse"
 )
 
@@ -77,28 +78,10 @@ func boxAt(text string, at int) (span, bool) {
 		content := strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(rest[:size], "."), `\)`), `\]`), ".")
 		return span{start: start, end: open + size, text: content}, escaped && strings.ContainsAny(content, "0123456789")
 	}
-	if size := closingBrace(rest); size >= 0 {
+	if size := latex.ClosingBrace(rest); size >= 0 {
 		return span{start: start, end: open + size + 1, text: trim(rest[1:size])}, true
 	}
 	return span{start: start, end: open + len(rest), text: rest}, len(rest) > parse.MaxBytes
-}
-
-// closingBrace finds the brace that closes the one at the start of text, or -1.
-func closingBrace(text string) int {
-	depth := 0
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case '{':
-			depth++
-		case '}':
-			if depth--; depth == 0 {
-				return i
-			}
-		}
-	}
-	return -1
 }
 
 func findTags(text string) []span {

@@ -1,0 +1,20 @@
+// Package latex has what the reader of datasets and the math scorer both need of LaTeX.
+package latex
+
+// ClosingBrace finds the brace that closes the one at the start of text, or -1.
+func ClosingBrace(text string) int {
+	depth := 0
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				return i
+			}
+		}
+	}
+	return -1
+}
