@@ -30,6 +30,33 @@ type Attempt struct {
 // Reply finds the last attempt in a reply.
 func Reply(problem backend.Problem, reply string) Attempt {
 	reply = withoutEndToken(normalise(reply))
+	found := outsideReasoning(problem, reply)
+	// Without fences, text alone cannot tell a tag in a comment from one that ends a draft.
+	if whole := fromAnswer(problem, codeWithQuotedTags(reply)); len(whole.Readings) > 0 {
+		whole.Remarks = slices.Concat(whole.Remarks, found.Readings, found.Remarks)
+		return whole
+	}
+	return found
+}
+
+// codeWithQuotedTags returns the reply, or what follows its reasoning, if that is unfenced Lean
+// with a reasoning tag in a comment or a string. Otherwise it returns "".
+func codeWithQuotedTags(reply string) string {
+	_, afterReasoning, _ := strings.Cut(reply, "</think>")
+	for _, text := range []string{reply, afterReasoning} {
+		if len(text) > MaxReplyBytes || strings.Contains(text, "```") || reasoning.Strip(text) == text {
+			continue
+		}
+		code := mask(text)
+		first, _, _ := strings.Cut(strings.TrimSpace(code), "\n")
+		if reasoning.Strip(code) == code && (commandStart.MatchString(first) || looksLikeProof(first)) {
+			return text
+		}
+	}
+	return ""
+}
+
+func outsideReasoning(problem backend.Problem, reply string) Attempt {
 	// The answer may stand before the last reasoning sections.
 	for range maxSections {
 		found := fromAnswer(problem, withoutReasoning(reply))
