@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/proofassay/assay/internal/limit"
 )
 
 // transferTime bounds the sending of a request, and of its answer.
@@ -65,6 +67,9 @@ func (s *server) handle(w http.ResponseWriter, r *http.Request, answer route) (a
 		return nil, err
 	}
 	_ = control.SetReadDeadline(time.Time{})
+	if err := limit.JSON(body.Bytes()); err != nil {
+		return nil, refused(http.StatusRequestEntityTooLarge, "the body: %v", err)
+	}
 	return answer(r.Context(), body.Bytes())
 }
 

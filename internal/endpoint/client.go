@@ -136,6 +136,9 @@ func (c *Client) Sample(ctx context.Context, req Request) (Reply, error) {
 // of the attempt that failed, so its own requests stay within the bound.
 func (c *Client) regroup(ctx context.Context, s *server, call *call, fail *failure) error {
 	call.pause = 0
+	if fail.oversized { // it would be as costly and as useless again
+		return fmt.Errorf("%s: %s", s.name, s.describe(fail))
+	}
 	if fail.kind == refused {
 		if again, err := c.adapt(ctx, s, call, fail); again || err != nil {
 			return err

@@ -36,6 +36,11 @@ type failure struct {
 	body       string
 	retryAfter time.Duration
 	streamed   bool // tokens came first
+	oversized  bool // the reply passed a limit
+}
+
+func oversized(cause error) *failure {
+	return &failure{kind: faulty, message: "the reply is past a limit: " + cause.Error(), oversized: true}
 }
 
 func (f *failure) Error() string {

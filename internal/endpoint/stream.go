@@ -158,7 +158,9 @@ func (a *attempt) receive(stream rawStream, source *events) error {
 		if p.Content == "" && p.Reasoning == "" && p.ReasoningContent == "" && len(p.ToolCalls) == 0 {
 			p = choice.Message
 		}
-		a.add(cmp.Or(p.Content, choice.Text), cmp.Or(p.Reasoning, p.ReasoningContent), p.ToolCalls)
+		if a.add(cmp.Or(p.Content, choice.Text), cmp.Or(p.Reasoning, p.ReasoningContent), p.ToolCalls) {
+			source.idleLines = 0
+		}
 		switch reason := strings.ToLower(choice.FinishReason); {
 		case reason == "abort", reason == "error", reason == "insufficient_system_resource":
 			return errors.New("the server gave up on the reply: finish_reason " + reason)
@@ -176,9 +178,10 @@ func (a *attempt) receive(stream rawStream, source *events) error {
 	return nil
 }
 
-func (a *attempt) add(text, reasoning string, tools []toolPiece) {
+// add reports whether there was anything to add.
+func (a *attempt) add(text, reasoning string, tools []toolPiece) bool {
 	if text == "" && reasoning == "" && len(tools) == 0 {
-		return
+		return false
 	}
 	a.tools.add(tools)
 	a.text.WriteString(text)
@@ -186,6 +189,7 @@ func (a *attempt) add(text, reasoning string, tools []toolPiece) {
 	a.pieces++
 	a.client.tokens.Add(1)
 	a.client.pool.moved(a.flight)
+	return true
 }
 
 // endless reports that the server ignores the limit. A token may come in several pieces.

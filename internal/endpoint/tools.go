@@ -2,7 +2,7 @@ package endpoint
 
 import (
 	"cmp"
-	"slices"
+	"strings"
 
 	"github.com/proofassay/assay/datasets"
 )
@@ -15,24 +15,31 @@ type toolPiece struct {
 
 // toolCalls puts a reply's tool calls together.
 type toolCalls struct {
-	calls   []datasets.ToolCall
-	indexes []int
-	size    int
+	calls []datasets.ToolCall
+	// arguments holds those of each call, and places the place of each index in calls.
+	arguments []*strings.Builder
+	places    map[int]int
+	size      int
 }
 
+// pieceBytes is what a piece is charged beside its text, so that empty ones add up too.
+const pieceBytes = 32
+
 func (t *toolCalls) add(pieces []toolPiece) {
+	if t.places == nil {
+		t.places = map[int]int{}
+	}
 	for _, piece := range pieces {
-		index, at := len(t.calls), -1
-		if piece.Index != nil {
-			index, at = *piece.Index, slices.Index(t.indexes, *piece.Index)
-		}
-		if at < 0 {
-			at = len(t.calls)
-			t.calls, t.indexes = append(t.calls, datasets.ToolCall{Type: "function"}), append(t.indexes, index)
+		index := cmp.Or(piece.Index, new(len(t.calls)))
+		at, known := t.places[*index]
+		if !known || piece.Index == nil {
+			at, t.places[*index] = len(t.calls), len(t.calls)
+			t.calls, t.arguments = append(t.calls, datasets.ToolCall{Type: "function"}), append(t.arguments, &strings.Builder{})
 		}
 		call := &t.calls[at]
 		call.ID, call.Function.Name = cmp.Or(call.ID, piece.ID), cmp.Or(call.Function.Name, piece.Function.Name)
-		call.Function.Arguments += piece.Function.Arguments
-		t.size += len(piece.Function.Arguments)
+		t.arguments[at].WriteString(piece.Function.Arguments)
+		call.Function.Arguments = t.arguments[at].String()
+		t.size += pieceBytes + len(piece.ID) + len(piece.Function.Name) + len(piece.Function.Arguments)
 	}
 }

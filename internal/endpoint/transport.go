@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -12,12 +14,14 @@ import (
 	"time"
 
 	"github.com/proofassay/assay/internal/httpclient"
+	"github.com/proofassay/assay/internal/limit"
 )
 
 const (
 	connectTimeout = 5 * time.Second
 	askTimeout     = 15 * time.Second // for requests that generate nothing
 	maxEventBytes  = 64 << 20
+	maxIdleLines   = 1_000_000
 	maxErrorBytes  = 64 << 10
 )
 
@@ -75,7 +79,7 @@ func (c *Client) ask(ctx context.Context, s *server, path string, body, answer a
 		return fail
 	}
 	defer resp.Body.Close()
-	text, err := io.ReadAll(io.LimitReader(resp.Body, maxEventBytes))
+	text, err := limit.ReadJSON(resp.Body, maxEventBytes)
 	if err != nil {
 		return connectionFailure(err)
 	}
@@ -96,6 +100,8 @@ type events struct {
 	onLine  func()
 	plain   bool
 	pending bytes.Buffer
+	// idleLines counts the lines since the last token.
+	idleLines int
 }
 
 func newEvents(body io.ReadCloser, onLine func()) *events {
@@ -107,6 +113,12 @@ func (e *events) Read(p []byte) (int, error) {
 		payload, err := e.next()
 		if err != nil {
 			return 0, err
+		}
+		if e.idleLines++; e.idleLines > maxIdleLines {
+			return 0, oversized(fmt.Errorf("%d lines of it came without a token", maxIdleLines))
+		}
+		if err := limit.JSON(payload); err != nil {
+			return 0, oversized(err)
 		}
 		e.onLine()
 		if len(payload) == 0 {
@@ -129,7 +141,9 @@ func (e *events) next() ([]byte, error) {
 		return e.start()
 	}
 	if !e.lines.Scan() {
-		if err := e.lines.Err(); err != nil {
+		if err := e.lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+			return nil, oversized(fmt.Errorf("a line of it is longer than %d MiB", maxEventBytes>>20))
+		} else if err != nil {
 			return nil, err
 		}
 		return nil, io.EOF
@@ -157,7 +171,10 @@ func (e *events) start() ([]byte, error) {
 		return nil, &failure{kind: refused, status: http.StatusOK, message: "the answer is a web page"}
 	case '{':
 		e.plain = true
-		whole, err := io.ReadAll(io.LimitReader(e.source, maxEventBytes))
+		whole, err := limit.ReadAll(e.source, maxEventBytes)
+		if _, tooLarge := errors.AsType[limit.SizeError](err); tooLarge {
+			err = oversized(err)
+		}
 		return bytes.ReplaceAll(whole, []byte("\n"), []byte(" ")), err
 	}
 	return nil, nil

@@ -8,9 +8,15 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/proofassay/assay/internal/limit"
 )
 
-const cardName = "README.md"
+const (
+	cardName = "README.md"
+	// maxCardBytes allows for thousands of configurations, each with its columns.
+	maxCardBytes = 8 << 20
+)
 
 // DefaultConfig is the name of a dataset's only or main configuration.
 const DefaultConfig = "default"
@@ -36,7 +42,11 @@ var frontMatter = regexp.MustCompile(`(?s)^\x{feff}?\s*---[ \t]*\r?\n(.*?\n)??--
 func (c Card) split() (meta map[string]any, body string, err error) {
 	match := frontMatter.FindStringSubmatch(string(c))
 	if match != nil {
-		if err := yaml.Unmarshal([]byte(match[1]), &meta); err != nil {
+		document, err := limit.YAML([]byte(match[1]))
+		if err == nil && len(document.Content) > 0 {
+			err = document.Decode(&meta)
+		}
+		if err != nil {
 			return nil, "", fmt.Errorf("the front matter of %s: %w", cardName, err)
 		}
 		c = c[len(match[0]):]

@@ -22,6 +22,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/proofassay/assay/internal/httpclient"
+	"github.com/proofassay/assay/internal/limit"
 	"github.com/proofassay/assay/internal/redact"
 )
 
@@ -112,18 +113,21 @@ func (w watched) Read(p []byte) (int, error) {
 	return n, err
 }
 
-const maxReplyBytes = 256 << 20
+const maxReplyBytes = 64 << 20
 
 // call sends a request, again if need be, and decodes the JSON reply into reply unless that is nil.
 func (c *Client) call(ctx context.Context, r request, reply any) (header http.Header, err error) {
 	err = c.retry(ctx, func() (bool, error) {
 		return false, c.send(ctx, r, func(resp *http.Response) error {
 			header = resp.Header
-			text, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes))
-			if err == nil && reply != nil && json.Unmarshal(redact.Secrets{c.token}.Unguessable().HideBytes(text), reply) != nil {
+			text, err := limit.ReadJSON(resp.Body, maxReplyBytes)
+			if err != nil {
+				return fmt.Errorf("the answer of %s: %w", redact.URL(r.url), err)
+			}
+			if reply != nil && json.Unmarshal(redact.Secrets{c.token}.Unguessable().HideBytes(text), reply) != nil {
 				return fmt.Errorf("%s did not answer as a Hub does: check HF_ENDPOINT", redact.URL(r.url))
 			}
-			return err
+			return nil
 		})
 	})
 	return header, err

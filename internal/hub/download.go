@@ -72,7 +72,8 @@ func (s *Snapshot) fetch(ctx context.Context, e entry, link string) error {
 	defer unlock()
 	blob := c.folder(s.ref, "blobs", name)
 	if checkBlob(blob, name, e.Size) != nil {
-		t := transfer{client: c, url: address, name: e.Path, path: blob + ".incomplete", check: func(path string) error { return checkBlob(path, name, e.Size) }}
+		t := transfer{client: c, url: address, name: e.Path, path: blob + ".incomplete", size: e.Size,
+			check: func(path string) error { return checkBlob(path, name, e.Size) }}
 		if err := t.run(ctx); err != nil {
 			return err
 		}
@@ -138,6 +139,8 @@ func digest(h hash.Hash, path string) (string, error) {
 type transfer struct {
 	client          *Client
 	url, name, path string
+	// size is 0 if it is not known.
+	size int64
 	// check may be nil.
 	check func(path string) error
 	// etag is the version being downloaded. If it is set at the start, that version is not wanted.
@@ -218,6 +221,9 @@ func (t *transfer) receive(resp *http.Response) error {
 const reportEvery = 5 * time.Second
 
 func (t *transfer) Write(p []byte) (int, error) {
+	if t.size > 0 && t.done+int64(len(p)) > t.size {
+		return 0, errors.Join(fmt.Errorf("the server sent more than the %d bytes that the Hub lists", t.size), t.file.Truncate(0))
+	}
 	n, err := t.file.Write(p)
 	if t.done += int64(n); time.Since(t.reported) > reportEvery {
 		t.report("still downloading")

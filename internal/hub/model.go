@@ -2,10 +2,10 @@ package hub
 
 import (
 	"context"
-	"io"
 	"net/http"
 	"net/url"
 
+	"github.com/proofassay/assay/internal/limit"
 	"github.com/proofassay/assay/internal/usage"
 )
 
@@ -44,7 +44,7 @@ func (c *Client) ModelFile(ctx context.Context, repo, commit, name string) (text
 	get := request{method: http.MethodGet, url: c.endpoint + "/" + repo + "/resolve/" + url.PathEscape(commit) + "/" + url.PathEscape(name)}
 	err = c.retry(ctx, func() (bool, error) {
 		return false, c.send(ctx, get, func(resp *http.Response) (err error) {
-			text, err = io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes))
+			text, err = limit.ReadAll(resp.Body, maxReplyBytes)
 			return err
 		})
 	})

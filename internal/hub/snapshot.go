@@ -19,6 +19,7 @@ import (
 
 	"github.com/proofassay/assay/internal/atomicfile"
 	"github.com/proofassay/assay/internal/cachedir"
+	"github.com/proofassay/assay/internal/limit"
 	"github.com/proofassay/assay/internal/usage"
 )
 
@@ -71,6 +72,12 @@ func (c *Client) Open(ctx context.Context, ref Ref) (*Snapshot, error) {
 	return s, nil
 }
 
+// The Hub lists 1,000 files on a page, and advises against more than 100,000 in a repository.
+const (
+	maxFiles = 1_000_000
+	maxPages = 10_000
+)
+
 var nextPage = regexp.MustCompile(`<([^>]+)>\s*;\s*rel="?next"?`)
 
 func (c *Client) list(ctx context.Context, ref Ref) (*Snapshot, error) {
@@ -84,7 +91,9 @@ func (c *Client) list(ctx context.Context, ref Ref) (*Snapshot, error) {
 	s := &Snapshot{Commit: info.SHA, client: c, ref: ref, files: map[string]entry{}}
 	seen := map[string]bool{}
 	for page := c.api(Ref{Repo: ref.Repo, Revision: s.Commit}, "tree") + "?recursive=true"; !seen[page]; {
-		seen[page] = true
+		if seen[page] = true; len(seen) > maxPages || len(s.files) > maxFiles {
+			return nil, usage.Errorf("the list of its files goes on past %d files or %d pages: give --problems a copy of those that you need", maxFiles, maxPages)
+		}
 		var entries []entry
 		header, err := c.call(ctx, request{method: http.MethodGet, url: page}, &entries)
 		if err != nil {
@@ -179,6 +188,6 @@ func (s *Snapshot) Card(ctx context.Context) (Card, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := os.ReadFile(path)
+	text, err := limit.ReadFile(path, maxCardBytes)
 	return Card(text), err
 }

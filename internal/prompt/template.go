@@ -44,6 +44,11 @@ var reserved = strings.Fields(`and or not in is if else elif endif for endfor se
 const printer = "assay_print"
 
 func compile(source string) (*template, error) {
+	for _, tag := range tags.FindAllString(source, -1) {
+		if len(tag) > maxTagBytes {
+			return nil, fmt.Errorf("the tag %.20q is longer than %d KiB", tag, maxTagBytes>>10)
+		}
+	}
 	if _, err := jinja.Compile(source); err != nil {
 		return nil, fmt.Errorf(`%w (to put a variable in braces, write \boxed{ {{- answer -}} })`, err)
 	}
@@ -58,13 +63,14 @@ func compile(source string) (*template, error) {
 		words := tokens.FindAllString(expression+statement, -1)
 		t.collect(words, bound)
 		if opening == "" || slices.Contains(words, "if") && !slices.Contains(words, "else") {
-			return tag
+			return counted(tag)
 		}
 		return fmt.Sprintf("%s %s((%s), %s) %s", opening, printer, expression, strconv.Quote(strings.Join(words, "")), closing)
 	})
 	if len(t.uses) == 0 {
 		return nil, errors.New("it names no variable, so every problem would get the same prompt; write one as {{ question }}")
 	}
+	t.spreadGuards()
 	var err error
 	t.compiled, err = jinja.Compile(strict)
 	return t, err
@@ -85,8 +91,14 @@ func (t *template) collect(words, bound []string) {
 		}
 		optional := after == "|" && slices.Contains([]string{"default", "d"}, words[i+2]) ||
 			after == "is" && slices.ContainsFunc(words[i+2:i+4], func(w string) bool { return strings.HasSuffix(w, "defined") })
-		t.uses = append(t.uses, use{path, optional})
+		if !slices.ContainsFunc(t.uses, func(u use) bool { return u.optional == optional && slices.Equal(u.path, path) }) {
+			t.uses = append(t.uses, use{path, optional})
+		}
 	}
+}
+
+// spreadGuards makes a name optional wherever it is used, once it or a name above it is so anywhere.
+func (t *template) spreadGuards() {
 	for i, u := range t.uses {
 		t.uses[i].optional = slices.ContainsFunc(t.uses, func(guard use) bool {
 			return guard.optional && slices.Equal(guard.path, u.path[:min(len(u.path), len(guard.path))])
@@ -97,6 +109,7 @@ func (t *template) collect(words, bound []string) {
 func (t *template) render(p *datasets.Problem) (text string, err error) {
 	all := variables(p)
 	values := map[string]jinja.Value{printer: jinja.NewCallable(printer, printable)}
+	addCounters(values)
 	for _, u := range t.uses {
 		root, found := table.Lookup(all, u.path[0])
 		if found {

@@ -11,7 +11,7 @@ import (
 )
 
 func FuzzLiteral(f *testing.F) {
-	for _, seed := range []string{`[{'a': (1, -2.5e3), "b": None}, {True}, ('\x41\u00e9\q',)]`, `{"a": [null]}`, `(1)`} {
+	for _, seed := range []string{`[{'a': (1, -2.5e3), "b": None}, {True}, ('\x41\u00e9\q',)]`, `{"a": [null]}`, `(1)`, `007`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, source string) {

@@ -6,14 +6,17 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-)
 
-const maxDepth = 100
+	"github.com/proofassay/assay/internal/limit"
+)
 
 // Literal reads JSON, or a value as Python's repr writes it, into the types of decoded JSON with
 // numbers as json.Number. Tuples and sets become lists. Nothing is evaluated.
 func Literal(source string) (any, error) {
 	if json.Valid([]byte(source)) {
+		if err := limit.JSON(source); err != nil {
+			return nil, err
+		}
 		var value any
 		decoder := json.NewDecoder(strings.NewReader(source))
 		decoder.UseNumber()
@@ -31,6 +34,7 @@ func Literal(source string) (any, error) {
 type parser struct {
 	source string
 	at     int
+	values int
 }
 
 func (p *parser) expected(what string) error {
@@ -58,13 +62,16 @@ func (p *parser) take(c byte) bool {
 var (
 	constants = map[string]any{"None": nil, "True": true, "False": false}
 	closers   = map[byte]byte{'[': ']', '(': ')', '{': '}'}
-	atom      = regexp.MustCompile(`^(?:None|True|False|-?[0-9]+(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)`)
+	atom      = regexp.MustCompile(`^(?:None|True|False|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?)`)
 )
 
 func (p *parser) value(depth int) (any, error) {
+	p.values++
 	switch c := p.peek(); {
-	case depth > maxDepth:
-		return nil, fmt.Errorf("the literal is nested more than %d deep", maxDepth)
+	case depth > limit.Depth:
+		return nil, limit.ErrTooDeep
+	case p.values > limit.Values:
+		return nil, limit.ErrTooManyValues
 	case c == '\'' || c == '"':
 		return p.text(c)
 	case closers[c] != 0:
@@ -83,6 +90,9 @@ func (p *parser) value(depth int) (any, error) {
 }
 
 func (p *parser) collection(closer byte, depth int) (any, error) {
+	if closer == '}' {
+		p.values += limit.ObjectValues - 1
+	}
 	list, dict := []any{}, map[string]any{}
 	for !p.take(closer) {
 		item, err := p.value(depth)

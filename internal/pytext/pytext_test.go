@@ -48,3 +48,10 @@ func TestLiteral(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestALiteralOfTooManyValues(t *testing.T) {
+	for _, first := range []string{`"json"`, `'python'`} {
+		_, err := Literal("[" + first + strings.Repeat(",{}", 2_100_000) + "]")
+		assert.ErrorContains(t, err, "more than 20 million values")
+	}
+}

@@ -4,13 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/proofassay/assay/internal/limit"
 	"github.com/proofassay/assay/internal/suggest"
 )
 
@@ -20,29 +19,26 @@ type Document struct {
 	root   *yaml.Node
 }
 
-const maxFileBytes = 1 << 20
+const (
+	maxFileBytes = 1 << 20
+	// Each key that is not known is compared with all that are, and each dot in it is a level.
+	maxKeys     = 1000
+	maxKeyBytes = 200
+)
 
 // ParseFile reads the document in a file.
 func ParseFile(path string) (*Document, error) {
-	file, err := os.Open(path)
+	text, err := limit.ReadFile(path, maxFileBytes)
 	if err != nil {
 		return nil, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > maxFileBytes {
-		return nil, fmt.Errorf("%s: a config file may hold at most 1 MiB", path)
 	}
 	return Parse(path, text)
 }
 
 // Parse reads a document. origin names it in errors.
 func Parse(origin string, text []byte) (*Document, error) {
-	var file yaml.Node
-	if err := yaml.Unmarshal(text, &file); err != nil {
+	file, err := limit.YAML(text)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", origin, err)
 	}
 	if len(file.Content) == 0 {
@@ -59,6 +55,9 @@ func Parse(origin string, text []byte) (*Document, error) {
 func (d *Document) Apply(target any, skip ...string) error {
 	a := applier{origin: d.origin, keys: Keys(target), skip: skip, seen: map[string]int{}}
 	a.section("", d.root)
+	if a.entries > maxKeys {
+		return fmt.Errorf("%s: a config file may have at most %d keys", d.origin, maxKeys)
+	}
 	return errors.Join(a.mistakes...)
 }
 
@@ -71,6 +70,7 @@ type applier struct {
 	skip     []string
 	seen     map[string]int
 	mistakes []error
+	entries  int
 }
 
 func (a *applier) section(prefix string, mapping *yaml.Node) {
@@ -78,6 +78,9 @@ func (a *applier) section(prefix string, mapping *yaml.Node) {
 		name, line, value := prefix+pair[0].Value, pair[0].Line, resolve(pair[1])
 		if slices.Contains(a.skip, name) {
 			continue
+		}
+		if a.entries++; a.entries > maxKeys {
+			return
 		}
 		if err := a.entry(name, line, value); err != nil {
 			a.mistakes = append(a.mistakes, fmt.Errorf("%s:%d: %w", a.origin, line, err))
@@ -118,6 +121,9 @@ func (a *applier) entry(name string, line int, value *yaml.Node) error {
 // Find returns the key with a dotted name or a flag's name. For a further key of an open section it
 // returns the section, and the rest of the name as extra.
 func Find(keys []Key, name string) (key Key, extra string, err error) {
+	if len(name) > maxKeyBytes {
+		return Key{}, "", fmt.Errorf("the key %.40q is longer than %d bytes", name, maxKeyBytes)
+	}
 	same := func(a, b string) bool { return strings.ReplaceAll(a, "-", "_") == strings.ReplaceAll(b, "-", "_") }
 	var names []string
 	for _, k := range keys {
@@ -149,7 +155,7 @@ func (k Key) SetExtraText(name, text string) {
 	var value any
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
-	if !json.Valid([]byte(text)) || decoder.Decode(&value) != nil {
+	if !json.Valid([]byte(text)) || limit.JSON(text) != nil || decoder.Decode(&value) != nil {
 		value = text
 	}
 	k.SetExtra(name, value)

@@ -10,6 +10,10 @@ import (
 
 // Nearest returns the name closest to typed, or "" if none is close.
 func Nearest(typed string, names []string) string {
+	const longestTyped = 200 // comparing takes the product of two lengths
+	if len(typed) > longestTyped {
+		return ""
+	}
 	typed = strings.ToLower(typed)
 	best, limit := "", max(2, len(typed)/3)+1
 	for _, name := range names {

@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/proofassay/assay/internal/hub"
+	"github.com/proofassay/assay/internal/limit"
 	"github.com/proofassay/assay/internal/table"
 	"github.com/proofassay/assay/internal/usage"
 )
@@ -59,7 +60,10 @@ func ReadRecipe(path string) (Recipe, error) {
 		Recipe Recipe         `yaml:"dataset_mixture"`
 		Others map[string]any `yaml:",inline"`
 	}
-	if err := yaml.Load([]byte(text), &file, yaml.WithKnownFields()); err != nil {
+	if _, err = limit.YAML([]byte(text)); err == nil {
+		err = yaml.Load([]byte(text), &file, yaml.WithKnownFields())
+	}
+	if err != nil {
 		return Recipe{}, usage.Errorf("%s: %w", path, err)
 	}
 	if len(file.Recipe.Parts) == 0 {

@@ -6,13 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/proofassay/assay/internal/httpclient"
+	"github.com/proofassay/assay/internal/limit"
 	"github.com/proofassay/assay/internal/redact"
 	"github.com/proofassay/assay/internal/usage"
 )
@@ -111,7 +111,7 @@ func (s *server) send(ctx context.Context, patience time.Duration, body []byte, 
 		return s.secrets.HideIn(failed.Err) // without the address, which may hold a password
 	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, maxOutputBytes))
+	answer, err := limit.ReadAll(response.Body, maxOutputBytes)
 	if err != nil {
 		return err
 	}

@@ -132,7 +132,9 @@ type repl struct {
 	uses   int
 	stdin  io.Writer
 	stdout *bufio.Reader
-	stderr tail
+	// allowance lies under stdout, and ends a line that would not end.
+	allowance io.LimitedReader
+	stderr    tail
 	// kill ends the process and waits for it. It may be called more than once.
 	kill func()
 	// killed, called after kill, returns an error if something else had killed it first.
@@ -150,7 +152,8 @@ func startREPL(path string, environ []string, header string) (*repl, error) {
 	if err := errors.Join(inErr, outErr, command.Start()); err != nil {
 		return nil, err
 	}
-	r.stdin, r.stdout = stdin, bufio.NewReader(stdout)
+	r.allowance.R = stdout
+	r.stdin, r.stdout = stdin, bufio.NewReader(&r.allowance)
 	r.kill = sync.OnceFunc(func() {
 		_ = syscall.Kill(-command.Process.Pid, syscall.SIGKILL)
 		_ = command.Wait()
@@ -169,7 +172,7 @@ func (r *repl) send(ctx context.Context, command map[string]any, limit time.Dura
 	// A failed write shows as a death when the reply is read.
 	_, _ = r.stdin.Write(append(encoded, "\n\n"...))
 	var printed, reply strings.Builder
-	for printed.Len()+reply.Len() < maxOutputBytes {
+	for r.allowance.N = maxOutputBytes; ; {
 		line, err := r.stdout.ReadString('\n')
 		if err != nil {
 			break
@@ -191,7 +194,7 @@ func (r *repl) send(ctx context.Context, command map[string]any, limit time.Dura
 	out := output{text: printed.String() + string(r.stderr), death: worker.CauseOfDeath(string(r.stderr))}
 	if limited.Err() != nil {
 		out.death = backend.Timeout
-	} else if err := r.killed(); err != nil && printed.Len()+reply.Len() < maxOutputBytes {
+	} else if err := r.killed(); err != nil && r.allowance.N > 0 {
 		return output{}, err
 	}
 	return out, ctx.Err()

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/internal/httpclient"
+	"github.com/proofassay/assay/internal/limit"
 	"github.com/proofassay/assay/internal/redact"
 	"github.com/proofassay/assay/internal/usage"
 )
@@ -118,7 +118,7 @@ func (r *remote) send(ctx context.Context, address *url.URL, timeout time.Durati
 		return false, secrets.HideIn(errors.Unwrap(err)) // without the address, whose query may hold a key
 	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(io.LimitReader(response.Body, maxTestBytes))
+	answer, err := limit.ReadJSON(response.Body, maxTestBytes)
 	if status := response.StatusCode; status != http.StatusOK {
 		return status < 500 && status != http.StatusTooManyRequests, fmt.Errorf("status %d: %.300s", status, secrets.HideBytes(answer))
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"strings"
 
 	"go.uber.org/zap"
@@ -15,6 +14,7 @@ import (
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/datasets"
 	"github.com/proofassay/assay/internal/endpoint"
+	"github.com/proofassay/assay/internal/table"
 	"github.com/proofassay/assay/internal/usage"
 	"github.com/proofassay/assay/scoring"
 )
@@ -48,11 +48,10 @@ func customBrief(cfg configs.Judge) (brief, error) {
 		return agreement, nil
 	}
 	if path, ok := strings.CutPrefix(text, "@"); ok {
-		content, err := os.ReadFile(path)
-		if err != nil {
+		var err error
+		if text, err = table.ReadText(path); err != nil {
 			return brief{}, usage.Errorf("judge.template: %w", err)
 		}
-		text = strings.ReplaceAll(strings.TrimPrefix(string(content), "\ufeff"), "\r\n", "\n")
 	}
 	if err := checkTemplate(text); err != nil {
 		return brief{}, usage.Errorf("judge.template: %w", err)

@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -18,6 +17,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/proofassay/assay/internal/limit"
 )
 
 const maxFileBytes = 256 << 20
@@ -94,17 +95,9 @@ func Load(path string) (*Tokenizer, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, "tokenizer.json")
 	}
-	source, err := os.Open(path)
+	data, err := limit.ReadFile(path, maxFileBytes)
 	if err != nil {
 		return nil, err
-	}
-	defer source.Close()
-	data, err := io.ReadAll(io.LimitReader(source, maxFileBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("%s is over %d MiB, so it is no tokenizer.json", path, maxFileBytes>>20)
 	}
 	t, err := parse(data)
 	if err != nil {
@@ -118,6 +111,9 @@ func unsupported(what, kind string) error {
 }
 
 func parse(data []byte) (*Tokenizer, error) {
+	if err := limit.JSON(data); err != nil {
+		return nil, err
+	}
 	var f file
 	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &f); err != nil {
 		return nil, fmt.Errorf("not a tokenizer.json: %w", err)
