@@ -9,13 +9,7 @@ import (
 )
 
 func TestABodyThatWouldFillTheMemoryIsNotDecoded(t *testing.T) {
-	server := start(t, nil)
-	for body, want := range map[string]string{
-		`{"items":[` + strings.Repeat("{},", 2_000_000) + "{}]}": "more than 20 million values",
-		`{"items":` + strings.Repeat("[", 1000):                  "nested more than 100 deep",
-	} {
-		got := server.post("/v1/score", body)
-		assert.Equal(t, http.StatusRequestEntityTooLarge, got.status)
-		assert.Contains(t, got.body["detail"], want)
-	}
+	got := start(t, nil).post("/v1/score", `{"items":[`+strings.Repeat("{},", 2_000_000)+"{}]}")
+	assert.Equal(t, http.StatusRequestEntityTooLarge, got.status)
+	assert.Contains(t, got.body["detail"], "more than 20 million values")
 }

@@ -67,7 +67,9 @@ func (s *server) handle(w http.ResponseWriter, r *http.Request, answer route) (a
 		return nil, err
 	}
 	_ = control.SetReadDeadline(time.Time{})
-	if err := limit.JSON(body.Bytes()); err != nil {
+	if err := limit.JSON(body.Bytes()); errors.Is(err, limit.ErrTooDeep) {
+		return nil, refused(http.StatusBadRequest, "the body is %v", err)
+	} else if err != nil {
 		return nil, refused(http.StatusRequestEntityTooLarge, "the body: %v", err)
 	}
 	return answer(r.Context(), body.Bytes())

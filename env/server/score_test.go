@@ -124,7 +124,7 @@ func TestBadRequests(t *testing.T) {
 	}{
 		{"/v1/score", ``, 400, "not valid JSON"},
 		{"/v1/score", `{"items": []} x`, 400, "not valid JSON"},
-		{"/v1/score", strings.Repeat("[", 20_000), 400, "depth"},
+		{"/v1/score", strings.Repeat("[", 20_000), 400, "nested more than 100 deep"},
 		{"/v1/score", `[]`, 422, "expected an object"},
 		{"/v1/score", `{}`, 422, `"items" is missing`},
 		{"/v1/score", `{"items": {}}`, 422, `"items": expected a list`},

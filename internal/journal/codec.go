@@ -1,7 +1,11 @@
 package journal
 
 import (
+	"bytes"
+
 	"github.com/segmentio/encoding/json"
+
+	"github.com/proofassay/assay/internal/limit"
 )
 
 // Encode appends a record to line as JSON, with a line break. Most of the time that a large run
@@ -13,6 +17,13 @@ func Encode(line []byte, record any) ([]byte, error) {
 
 // Decode reads one record. Numbers of no fixed type become json.Number, which keeps their spelling.
 func Decode(line []byte, record any) error {
+	// The codec follows any depth until the stack overflows. Counting is many times faster than checking.
+	const harmless = 10_000
+	if bytes.Count(line, []byte("["))+bytes.Count(line, []byte("{")) > harmless {
+		if err := limit.JSON(line); err != nil {
+			return err
+		}
+	}
 	rest, err := json.Parse(line, record, json.UseNumber|json.DontMatchCaseInsensitiveStructFields)
 	if err == nil && len(rest) > 0 {
 		return errTrailingText

@@ -94,3 +94,9 @@ func FuzzTheCodecAgreesWithTheStandardOne(f *testing.F) {
 		assert.Equal(t, []note{want, want}, []note{ours, theirs})
 	})
 }
+
+func TestADeepLineIsRefused(t *testing.T) {
+	deep := strings.Repeat("[", 20<<20)
+	require.ErrorContains(t, Decode([]byte(`{"x":`+deep), new(note)), "nested more than 100 deep")
+	require.NoError(t, Decode([]byte(`{"Text":"`+deep+`"}`), new(note)), "a reply may hold any brackets")
+}
