@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
-	"github.com/proofassay/assay/internal/limit"
+	"github.com/proofassay/assay/internal/schema"
 )
 
 const (
@@ -42,8 +42,8 @@ var frontMatter = regexp.MustCompile(`(?s)^\x{feff}?\s*---[ \t]*\r?\n(.*?\n)??--
 func (c Card) split() (meta map[string]any, body string, err error) {
 	match := frontMatter.FindStringSubmatch(string(c))
 	if match != nil {
-		document, err := limit.YAML([]byte(match[1]))
-		if err == nil && len(document.Content) > 0 {
+		document, err := schema.YAML([]byte(match[1]))
+		if err == nil {
 			err = document.Decode(&meta)
 		}
 		if err != nil {

@@ -75,7 +75,7 @@ func (c *Client) Open(ctx context.Context, ref Ref) (*Snapshot, error) {
 // The Hub lists 1,000 files on a page, and advises against more than 100,000 in a repository.
 const (
 	maxFiles = 1_000_000
-	maxPages = 10_000
+	maxPages = 2000
 )
 
 var nextPage = regexp.MustCompile(`<([^>]+)>\s*;\s*rel="?next"?`)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/proofassay/assay/internal/testkit"
 )
@@ -34,6 +35,11 @@ func TestJSON(t *testing.T) {
 }
 
 func TestYAML(t *testing.T) {
+	check := func(text string) error {
+		var document yaml.Node
+		require.NoError(t, yaml.Unmarshal([]byte(text), &document))
+		return YAML(document.Content[0])
+	}
 	laughs := "a0: &a0 lol\n"
 	for i := range 12 {
 		laughs += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 10))
@@ -44,9 +50,7 @@ func TestYAML(t *testing.T) {
 		"a: 1\nb: " + nested(Depth): "line 2: nested more than 100 deep",
 		"a: &a [*a]":                "nested more",
 	} {
-		_, err := YAML([]byte(text))
-		assert.ErrorContains(t, err, want)
+		assert.ErrorContains(t, check(text), want)
 	}
-	_, err := YAML([]byte("a: &a " + nested(Depth-1) + "\nb: *a"))
-	assert.NoError(t, err)
+	assert.NoError(t, check("a: &a "+nested(Depth-1)+"\nb: *a"))
 }

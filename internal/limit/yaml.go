@@ -10,14 +10,10 @@ import (
 // and not what they stand for.
 const maxExpandedBytes = 16 << 20
 
-// YAML parses a document, and holds it to [Depth] and to a size with its aliases written out.
-func YAML(text []byte) (*yaml.Node, error) {
-	var document yaml.Node
-	if err := yaml.Unmarshal(text, &document); err != nil {
-		return nil, err
-	}
+// YAML holds a parsed document to [Depth], and to a size with its aliases written out.
+func YAML(root *yaml.Node) error {
 	room := maxExpandedBytes
-	return &document, expand(&document, 0, &room)
+	return expand(root, 1, &room)
 }
 
 func expand(node *yaml.Node, depth int, room *int) error {

@@ -37,17 +37,14 @@ func ParseFile(path string) (*Document, error) {
 
 // Parse reads a document. origin names it in errors.
 func Parse(origin string, text []byte) (*Document, error) {
-	file, err := limit.YAML(text)
+	root, err := YAML(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", origin, err)
 	}
-	if len(file.Content) == 0 {
-		return &Document{origin, &yaml.Node{Kind: yaml.MappingNode}}, nil
-	}
-	if file.Content[0].Kind != yaml.MappingNode {
+	if root.Kind != yaml.MappingNode {
 		return nil, fmt.Errorf("%s: expected settings of the form \"key: value\"", origin)
 	}
-	return &Document{origin, file.Content[0]}, nil
+	return &Document{origin, root}, nil
 }
 
 // Apply sets the keys that the document names, and reports every mistake in it. Top-level keys in

@@ -9,7 +9,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/proofassay/assay/internal/hub"
-	"github.com/proofassay/assay/internal/limit"
+	"github.com/proofassay/assay/internal/schema"
 	"github.com/proofassay/assay/internal/table"
 	"github.com/proofassay/assay/internal/usage"
 )
@@ -60,8 +60,9 @@ func ReadRecipe(path string) (Recipe, error) {
 		Recipe Recipe         `yaml:"dataset_mixture"`
 		Others map[string]any `yaml:",inline"`
 	}
-	if _, err = limit.YAML([]byte(text)); err == nil {
-		err = yaml.Load([]byte(text), &file, yaml.WithKnownFields())
+	root, err := schema.YAML([]byte(text))
+	if err == nil {
+		err = root.Load(&file, yaml.WithKnownFields())
 	}
 	if err != nil {
 		return Recipe{}, usage.Errorf("%s: %w", path, err)
