@@ -69,7 +69,7 @@ func (r *Rubric) member(name string) (*member, error) {
 	if m, ok := r.members[name]; ok {
 		return m, nil
 	}
-	return nil, usage.Errorf("unknown scorer %q%s; `assay list scorers` shows them",
+	return nil, usage.Errorf("unknown scorer %.80q%s; `assay list scorers` shows them",
 		name, suggest.Hint(name, slices.Sorted(maps.Keys(r.members))))
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -14,6 +15,12 @@ import (
 const (
 	taskIndex    = "_ng_task_index"
 	rolloutIndex = "_ng_rollout_index"
+)
+
+// Each figure is answered with five statistics, and each task with a dozen fields.
+const (
+	maxFigures     = 2_000_000
+	rolloutFigures = 8
 )
 
 // rollout holds the figures of one of NeMo Gym's results.
@@ -34,9 +41,12 @@ func aggregateMetrics(_ context.Context, body []byte) (any, error) {
 		return nil, malformed(`field "verify_responses" is missing`)
 	}
 	var all []rollout
-	tasks := map[int][]rollout{}
+	tasks, figures := map[int][]rollout{}, 0
 	for _, response := range request.Responses {
 		r := rolloutOf(response)
+		if figures += rolloutFigures + len(r.figures); figures > maxFigures {
+			return nil, refused(http.StatusRequestEntityTooLarge, `field "verify_responses": there are more than %d figures`, maxFigures)
+		}
 		all, tasks[r.task] = append(all, r), append(tasks[r.task], r)
 	}
 	groups := []map[string]any{}

@@ -6,24 +6,13 @@ import (
 	"errors"
 	"net/http"
 	"reflect"
-	"regexp"
 )
-
-var stringOrNonNumber = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
 
 // decode reads JSON into target, and says what is wrong in the client's terms. As in a dataset, the
 // NaN that Python writes is null, and its infinities are text.
 func decode(body []byte, target any) error {
 	if !json.Valid(body) {
-		body = stringOrNonNumber.ReplaceAllFunc(body, func(token []byte) []byte {
-			switch token[0] {
-			case '"':
-				return token
-			case 'N':
-				return []byte("null")
-			}
-			return []byte(`"` + string(token) + `"`)
-		})
+		body = withoutNonNumbers(body)
 		if err := json.Unmarshal(body, new(json.RawMessage)); err != nil {
 			return refused(http.StatusBadRequest, "the body is not valid JSON: %v", err)
 		}
@@ -38,6 +27,36 @@ func decode(body []byte, target any) error {
 		return malformed("field %q: expected %s, found %s", wrong.Field, kindOf(wrong.Type), wrong.Value)
 	}
 	return err
+}
+
+func withoutNonNumbers(body []byte) []byte {
+	out := make([]byte, 0, len(body))
+	for quoted := false; len(body) > 0; {
+		size := 1
+		switch {
+		case quoted && body[0] == '\\':
+			size = min(2, len(body))
+		case body[0] == '"':
+			quoted = !quoted
+		case !quoted:
+			if word, standIn := nonNumber(body); word != "" {
+				out, body = append(out, standIn...), body[len(word):]
+				continue
+			}
+		}
+		out, body = append(out, body[:size]...), body[size:]
+	}
+	return out
+}
+
+// nonNumber returns the word with which text starts, if JSON lacks it, and what stands in for it.
+func nonNumber(text []byte) (word, standIn string) {
+	for _, pair := range [...][2]string{{"NaN", "null"}, {"Infinity", `"Infinity"`}, {"-Infinity", `"-Infinity"`}} {
+		if bytes.HasPrefix(text, []byte(pair[0])) {
+			return pair[0], pair[1]
+		}
+	}
+	return "", ""
 }
 
 func kindOf(t reflect.Type) string {

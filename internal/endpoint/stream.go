@@ -16,6 +16,7 @@ import (
 const (
 	finishLength  = "length"
 	maxReplyBytes = 16 << 20
+	sparePieces   = 16384
 	// trailerWait bounds the wait for the usage and the end of the body, once a reply is whole.
 	trailerWait = 5 * time.Second
 )
@@ -194,5 +195,5 @@ func (a *attempt) add(text, reasoning string, tools []toolPiece) bool {
 
 // endless reports that the server ignores the limit. A token may come in several pieces.
 func (a *attempt) endless() bool {
-	return a.text.Len()+a.reasoning.Len()+a.tools.size > maxReplyBytes || a.limit > 0 && a.pieces > 4*a.limit+16384
+	return a.text.Len()+a.reasoning.Len()+a.tools.size > maxReplyBytes || a.limit > 0 && a.pieces > 4*a.limit+sparePieces
 }
