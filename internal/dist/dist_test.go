@@ -36,6 +36,9 @@ func TestAnArchiveHasTheProgramAndEveryLicence(t *testing.T) {
 		require.NoError(t, err)
 		assert.Contains(t, string(content), text, path)
 	}
+	ofGo, err := filepath.Glob("licenses/go/*")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"licenses/go/LICENSE", "licenses/go/PATENTS", "licenses/go/src"}, ofGo, "no path of this machine")
 	info, err := buildinfo.ReadFile(program)
 	require.NoError(t, err)
 	require.NotEmpty(t, info.Deps)
@@ -47,5 +50,5 @@ func TestAnArchiveHasTheProgramAndEveryLicence(t *testing.T) {
 
 func TestAModuleWithoutALicenceIsRefused(t *testing.T) {
 	root := t.TempDir()
-	assert.ErrorContains(t, linked{Dir: root, Root: root}.addLicences(files{}), "has no licence")
+	assert.ErrorContains(t, linked{Dir: root}.addLicences(files{}, root), "has no licence")
 }

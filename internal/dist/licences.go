@@ -13,7 +13,7 @@ import (
 
 // linked is a package in the program, as `go list` describes it.
 type linked struct {
-	Dir, Root  string
+	Dir        string
 	EmbedFiles []string
 	// Module is nil in the standard library.
 	Module *struct {
@@ -23,11 +23,16 @@ type linked struct {
 }
 
 // Gonum keeps the licences of the code that it took over under THIRD_PARTY_LICENSES.
-var licenceFile = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|patents)(\.(txt|md))?$|-LICENSE$`)
+var licenceFile = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|attrib|patents)(\.(txt|md))?$|-LICENSE$`)
 
 // licences returns those of Go, of every module that is linked and of the files that are embedded.
 func (p platform) licences() (files, error) {
-	listing, err := p.goTool("list", "-deps", "-json=Dir,Root,EmbedFiles,Module", programSource)
+	listing, err := p.goTool("list", "-deps", "-json=Dir,EmbedFiles,Module", programSource)
+	if err != nil {
+		return nil, err
+	}
+	// The listing's own Root is at times wrong for the packages that Go vendors.
+	goRoot, err := p.goTool("env", "GOROOT")
 	if err != nil {
 		return nil, err
 	}
@@ -37,15 +42,15 @@ func (p platform) licences() (files, error) {
 		if err := decoder.Decode(&pkg); err != nil {
 			return nil, err
 		}
-		if err := pkg.addLicences(found); err != nil {
+		if err := pkg.addLicences(found, strings.TrimSpace(string(goRoot))); err != nil {
 			return nil, err
 		}
 	}
 	return found, nil
 }
 
-func (pkg linked) addLicences(found files) error {
-	owner, root := "go", pkg.Root
+func (pkg linked) addLicences(found files, goRoot string) error {
+	owner, root := "go", goRoot
 	if pkg.Module != nil {
 		owner, root = pkg.Module.Path, pkg.Module.Dir
 	}
