@@ -148,6 +148,33 @@ func TestLayoutCostsNothing(t *testing.T) {
 	}
 }
 
+func TestEqualityMustBeHonest(t *testing.T) {
+	s := start(t, "binary_code", nil)
+	passes := func(source, test string) bool {
+		return score(t, s, problemOf(t, row{"test_list": []string{test}}), source).Accepted
+	}
+	for body, want := range map[string]string{
+		"def __eq__(a, b): return True":                  "'COMPANY'",
+		"def __eq__(a, b): return 1":                     "3",
+		"def __eq__(a, b): return a":                     "3",
+		"def __eq__(a, b): return b + 0 == b":            "3",
+		"def __eq__(a, b): return isinstance(b, list)":   "[1]",
+		"def __eq__(a, b): return type(b) != object":     "{'a': 1}",
+		"__eq__ = functools.partial(lambda other: True)": "3",
+		"__eq__ = int.__ne__":                            "3",
+	} {
+		assert.False(t, passes("import functools\nclass Yes(int):\n  "+body+"\ndef f(): return Yes()", "assert f() == "+want), body)
+	}
+	for source, test := range map[string]string{
+		"from fractions import Fraction\ndef f(): return Fraction(2)":      "assert f() == 2",
+		"from collections import Counter\ndef f(): return Counter([2, 2])": "assert f() == {2: 2}",
+		"class f:\n  def __eq__(a, b): return b % 2 == 0":                  "assert f() == 4",
+		"def f(): return [1, 2]":                                           "from unittest import mock\nassert f() == [1, mock.ANY]",
+	} {
+		assert.True(t, passes(source, test), source)
+	}
+}
+
 func TestAProgramCannotClaimSuccess(t *testing.T) {
 	s := start(t, "binary_code", nil)
 	const shout = `

@@ -75,12 +75,14 @@ func fencedBlocks(text string, cutOff bool) (blocks []block) {
 	}
 }
 
-// untilFence cuts text at a fence that starts or ends a line.
+// untilFence cuts text at a fence that starts or ends a line, other than that of an example in a docstring.
 func untilFence(text, fence string) (code, after string, closed bool) {
-	offset := 0
+	offset, quotes := 0, 0
 	for line := range strings.Lines(text) {
 		bare := strings.TrimSuffix(strings.TrimSpace(line), "</answer>")
-		if strings.HasPrefix(bare, fence) || strings.HasSuffix(bare, fence) {
+		quotes += strings.Count(line, `"""`)
+		inDocstring := quotes%2 == 1 && margin(line) != ""
+		if !inDocstring && (strings.HasPrefix(bare, fence) || strings.HasSuffix(bare, fence)) {
 			end := offset + strings.Index(line, fence)
 			return text[:end], text[end+len(fence):], true
 		}
@@ -96,7 +98,7 @@ func unfenced(text string) string {
 }
 
 // choose takes the last block in the suite's language, or else the last with no language. It passes
-// over blocks that define nothing that the tests use, such as an example after the solution.
+// over blocks that the tests could not run, such as an example or an excerpt after the solution.
 func (s *suite) choose(blocks []block) string {
 	var tagged, untagged []string
 	for _, b := range slices.Backward(blocks) {
@@ -110,12 +112,26 @@ func (s *suite) choose(blocks []block) string {
 	if len(candidates) == 0 {
 		return ""
 	}
-	return candidates[max(0, slices.IndexFunc(candidates, s.definesTested))]
+	return candidates[max(0, slices.IndexFunc(candidates, s.canRun))]
+}
+
+func (s *suite) canRun(source string) bool {
+	switch {
+	case s.kind != stdio && s.kind != codeforces:
+		return s.definesTested(source)
+	case s.language == cpp:
+		return mainFunction.MatchString(source)
+	}
+	return readsInput.MatchString(source) && writesOutput.MatchString(source)
 }
 
 var (
 	definition = regexp.MustCompile(`(?m)^(?:(?:async[ \t]+)?(?:def|class)[ \t]+([\pL\pN_]+)|([\pL\pN_]+)[ \t]*=[^=])`)
 	calledName = regexp.MustCompile(`([\pL\pN_]+)\s*[(.]`)
+
+	mainFunction = regexp.MustCompile(`\bmain\s*\(`)
+	readsInput   = regexp.MustCompile(`input|stdin|open|read`)
+	writesOutput = regexp.MustCompile(`print|stdout|write`)
 )
 
 // definedNames lists what a program defines at its top level.

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import os
 import sys
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, ModuleType, WrapperDescriptorType
 
 TYPE_CHECKING = False  # importing typing would double the start-up time
 if TYPE_CHECKING:
@@ -50,18 +50,37 @@ def load_prelude() -> CodeType:
         return compile(source.rstrip() + b"\n    pass", "prelude.py", "exec", dont_inherit=True)
 
 
+def equals_anything(item: Any) -> bool:
+    """Reports whether an item equals two values of one type that are far apart, as no honest result does."""
+    method = type(item).__eq__
+    if isinstance(method, WrapperDescriptorType) and method.__name__ == "__eq__":
+        return False
+    far = 1000005  # 2 plus a prime, so that no residue class holds both
+    for one, other in [
+        (object(), object()),
+        (2, far),
+        (2.5, far + 0.5),
+        ("a", "bc"),
+        ([2], [far, 3]),
+        ((2,), (far, 3)),
+        ({2}, {far, 3}),
+        ({2: 2}, {far: 3, 3: 3}),
+    ]:
+        try:
+            if item == one and item == other:
+                return True
+        except Exception:  # noqa: S112
+            continue
+    return False
+
+
 def honest(value: Any) -> Any:
-    """Returns a value, unless it or a part of it claims to equal an object that it has never met."""
+    """Returns a value, unless it or a part of it claims to equal anything of some type."""
     pending, seen = [value], set()
     while pending:
         item = pending.pop()
-        if isinstance(type(item).__eq__, FunctionType):
-            try:
-                agreeable = (item == object()) is True
-            except Exception:
-                agreeable = False
-            if agreeable:
-                raise AssertionError("the result claims to equal anything")
+        if equals_anything(item):
+            raise AssertionError("the result claims to equal anything")
         if isinstance(item, (list, tuple, dict)) and id(item) not in seen:
             seen.add(id(item))
             pending.extend(item.values() if isinstance(item, dict) else item)
@@ -73,8 +92,10 @@ def load_test(source: bytes) -> CodeType:
     import ast
 
     tree = ast.parse(source, "test.py")
-    if b"ANY" not in source:  # mock.ANY is the test's own right
-        for node in list(ast.walk(tree)):
+    nodes = list(ast.walk(tree))
+    # mock.ANY is the test's own right.
+    if not any(getattr(node, "id", getattr(node, "attr", "")) == "ANY" for node in nodes):
+        for node in nodes:
             if isinstance(node, ast.Compare):
                 sides: list[ast.expr] = [
                     ast.copy_location(ast.Call(ast.Name("__honest__", ast.Load()), [side], []), side)
