@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -110,6 +111,9 @@ func gather(text string, marks []span, method Method) Answer {
 		if link == retracts {
 			break
 		}
+		if link == adds && buildsOn(text, marks[i], marks[i+1]) {
+			link = separates
+		}
 		if together = together && link != separates; together {
 			answer.Parts = slices.Insert(answer.Parts, 0, marks[i].text)
 			if link == adds {
@@ -124,6 +128,21 @@ func gather(text string, marks []span, method Method) Answer {
 		answer.Scattered = scattered
 	}
 	return answer
+}
+
+// combination matches "m + n =".
+var combination = regexp.MustCompile(`\b[A-Za-z] *(?:[-+]|\\cdot|\\times) *\w+ *=`)
+
+// buildsOn reports whether a mark gives an unknown's value on the way to the next mark: one that
+// combines unknowns, or that names none and has a paragraph to itself.
+func buildsOn(text string, mark, next span) bool {
+	const longestLead = 200
+	lead := func(s span) string { return text[max(0, s.start-longestLead):s.start] }
+	isNamed := func(s span) bool {
+		return strings.Contains(s.text, "=") || strings.HasSuffix(strings.TrimRight(lead(s), " "), "=")
+	}
+	gap := text[max(mark.end, next.start-longestLead):next.start]
+	return isNamed(mark) && (combination.MatchString(gap) || !isNamed(next) && strings.Contains(gap, "\n\n"))
 }
 
 // alternativeAfter finds the 7 of "\boxed{5} or 7".

@@ -178,6 +178,12 @@ func (r *reading) item(tokens []token) *Node {
 	if len(tokens) == 0 {
 		return nil
 	}
+	if at := remarkStart(tokens); at > 0 {
+		if r.gold || r.other(workingDoubt) {
+			return textNode(tokens)
+		}
+		return r.item(tokens[:at])
+	}
 	if n := r.special(tokens); n != nil {
 		return n
 	}

@@ -144,6 +144,22 @@ func (r *reading) result(tokens []token) *Node {
 	return nil
 }
 
+// remarkStart finds where "12 at x = 3" goes on to say how its value comes about, or gives -1. The
+// equation in such a remark is no result.
+func remarkStart(tokens []token) int {
+	value := slices.IndexFunc(tokens, func(t token) bool { return t.kind == numberToken })
+	at := slices.IndexFunc(tokens, func(t token) bool { return t.kind == wordToken && remarks[t.text] })
+	if value < 0 || at < value {
+		return -1
+	}
+	for i := at + 1; i+1 < len(tokens); i++ {
+		if tokens[i+1].is("=") && (tokens[i].kind != numberToken || tokens[at].isWord("since") || tokens[at].isWord("because")) {
+			return at
+		}
+	}
+	return -1
+}
+
 // numberedParts reads "(1) 2; (2) x > 0" as a tuple, or returns nil.
 func (r *reading) numberedParts(tokens []token) *Node {
 	const labelSize = len("(1)")

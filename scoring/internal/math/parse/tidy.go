@@ -4,7 +4,7 @@ import "slices"
 
 // tidy removes from tokens what is no part of the answer.
 func tidy(tokens []token) []token {
-	tokens = dropAlignment(tokens)
+	tokens = joinSteps(dropAlignment(tokens))
 	tokens = dropOrdinalSuffixes(tokens)
 	tokens = openAsides(tokens)
 	tokens = unwrapArguments(tokens)
@@ -42,6 +42,16 @@ func dropAlignment(tokens []token) []token {
 		return tokens
 	}
 	return slices.DeleteFunc(tokens, func(t token) bool { return t.is("&") })
+}
+
+// joinSteps puts on one line a derivation whose lines start with "=".
+func joinSteps(tokens []token) []token {
+	for i := len(tokens) - 2; i > 0; i-- {
+		if tokens[i].is("⏎") && tokens[i+1].is("=") {
+			tokens = slices.Delete(tokens, i, i+1)
+		}
+	}
+	return tokens
 }
 
 // dropOrdinalSuffixes drops the "^{th}" of an ordinal.

@@ -184,6 +184,7 @@ var (
 		factorial wrong incorrect maybe possibly perhaps otherwise mod modulo`)
 	fillers = setOf(`approximately approx about around roughly exactly only just either rs usd answer option choice`)
 	copulas = setOf(`is are equals was be`)
+	remarks = setOf(`at when for with since because attained achieved`)
 	// declarative words say only where a variable lives.
 	declarative = setOf(`for where with all any some every each is are an and in being arbitrary integer integers real
 		reals number numbers positive natural rational constant constants nonzero non negative nonnegative of
