@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,9 @@ func (w *watcher) checkSettings() error {
 			client.Close()
 		}
 		mistakes = append(mistakes, err)
+	}
+	if cfg.Server.Command == "" && checkpoint.OnHub(w.place) && cmp.Or(cfg.Model, "{path}") == "{path}" {
+		mistakes = append(mistakes, errors.New("--model needs {step}, {branch} or {revision}, or it would ask for the main branch at every step"))
 	}
 	var names []string
 	for _, task := range w.tasks {

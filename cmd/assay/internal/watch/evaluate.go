@@ -71,6 +71,18 @@ func (w *watcher) loads(c checkpoint.Checkpoint) bool {
 	return c.Adapter && w.cfg.Server.Command == "" && !w.modelVaries() && w.cfg.Model != baseline.Name
 }
 
+// servesSame reports whether nothing that reaches the server tells one checkpoint from another.
+func (w *watcher) servesSame(c checkpoint.Checkpoint) bool {
+	named := func(text string) bool {
+		return mentions(text, "step", "revision", "branch") || mentions(text, "path") && !checkpoint.OnHub(w.place)
+	}
+	command, model := w.cfg.Server.Command, cmp.Or(w.cfg.Model, "{path}")
+	if command != "" {
+		return !named(command) && (!mentions(command, "model") || !named(model))
+	}
+	return !named(model) && !w.loads(c) && model != baseline.Name
+}
+
 // model is the name under which a checkpoint is asked for.
 func (w *watcher) model(c checkpoint.Checkpoint) string {
 	if !w.loads(c) {
@@ -93,9 +105,6 @@ func (w *watcher) evaluate(ctx context.Context, c checkpoint.Checkpoint) error {
 	draws := func(cfg *configs.Config) bool { return w.mayDraw(ctx, cfg) }
 	switch served := w.cfg.Server.Command != ""; {
 	case !served && !w.loads(c):
-		if w.cfg.Model != "" && !w.modelVaries() {
-			w.note("--model has no {step} or {path}, so every step asks the endpoint for the same model")
-		}
 		return w.runAll(ctx, runs, "")
 	case !slices.ContainsFunc(runs, draws):
 		return w.runAll(ctx, runs, modelserver.NoAddress)

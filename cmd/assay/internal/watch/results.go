@@ -154,8 +154,13 @@ func readRun(dir string) (r run) {
 	return r
 }
 
+// complete counts the samples too, since `assay score` takes an interrupted run's replies for all there are.
 func (r run) complete() bool {
-	return r.manifest != nil && len(r.metrics) > 0 && r.metrics["unscored"] == 0
+	if r.manifest == nil || len(r.metrics) == 0 {
+		return false
+	}
+	due := (r.metrics["problems"] - r.metrics["invalid_problems"] + r.metrics["problems_without_generations"]) * float64(r.manifest.Config.Samples)
+	return r.metrics["unscored"] == 0 && r.metrics["scored"] >= due
 }
 
 // covers reports whether the run is complete, and the task does not extend it.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"go.uber.org/zap"
@@ -138,6 +139,9 @@ func (w *watcher) assess(s *survey, step int) {
 		runs[i] = readRun(w.runDir(task, step))
 		left = left || !runs[i].covers(task)
 	}
+	if !there && r.Path != "" && w.fromElsewhere(r.Path) {
+		w.warn("%s has steps that were found outside %s, and they are ranked with the rest: another training needs another --out", w.cfg.Out, w.place)
+	}
 	queued := w.queued(s, step)
 	if r.Job != "" && !queued && s.jobs != nil {
 		if left {
@@ -165,6 +169,9 @@ func (w *watcher) assess(s *survey, step int) {
 		if r.Failures > 0 {
 			status, note = map[bool]Status{false: Failed, true: Unscored}[r.Unscored], r.Cause
 		}
+		if w.servesSame(c) {
+			w.warn("every step gets the figures of the same model: put {step} or {path} in --serve-command, or without one in --model")
+		}
 		if w.isDue(r) {
 			s.due = append(s.due, c)
 		}
@@ -176,6 +183,11 @@ func (w *watcher) assess(s *survey, step int) {
 		}
 		s.results.Rows = append(s.results.Rows, row)
 	}
+}
+
+func (w *watcher) fromElsewhere(path string) bool {
+	dir, err := filepath.Abs(w.place)
+	return err == nil && !checkpoint.OnHub(w.place) && !strings.HasPrefix(path, dir+string(filepath.Separator))
 }
 
 // isDue gives a failed checkpoint one attempt for each watcher that starts, and a watcher that stays

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"go.uber.org/zap"
+	"go.uber.org/zap/zapcore"
 
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/eval"
@@ -119,11 +120,13 @@ func (w *watcher) poll() time.Duration {
 	return time.Duration(w.cfg.Watch.PollS * float64(time.Second))
 }
 
-// note logs a message the first time only.
-func (w *watcher) note(format string, args ...any) {
+func (w *watcher) note(format string, args ...any) { w.logOnce(zap.InfoLevel, format, args...) }
+func (w *watcher) warn(format string, args ...any) { w.logOnce(zap.WarnLevel, format, args...) }
+
+func (w *watcher) logOnce(level zapcore.Level, format string, args ...any) {
 	if message := fmt.Sprintf(format, args...); !w.told[message] {
 		w.told[message] = true
-		w.Log.Info(message)
+		w.Log.Log(level, message)
 	}
 }
 

@@ -5,14 +5,18 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest/observer"
 
 	"github.com/proofassay/assay/cmd/assay/internal/watch"
 	"github.com/proofassay/assay/configs"
+	"github.com/proofassay/assay/eval"
 	"github.com/proofassay/assay/internal/testkit"
 )
 
@@ -89,4 +93,66 @@ func TestAWatcherThatStaysOutlastsAnOutage(t *testing.T) {
 	}})
 	assert.ErrorIs(t, err, context.Canceled)
 	assert.Equal(t, [][2]watch.Status{{watch.Unscored, watch.Done}, {watch.Done, watch.Done}}, statuses)
+}
+
+func TestAnInterruptedStepThatWasRescoredIsStillFinished(t *testing.T) {
+	var up atomic.Bool
+	var asked atomic.Int32
+	server := testkit.NewServer(t, func(r testkit.Request) testkit.Response {
+		if asked.Add(1) > 1 && !up.Load() {
+			return testkit.Response{Status: http.StatusServiceUnavailable}
+		}
+		return namesItsStep(r)
+	})
+	dir, out := t.TempDir(), t.TempDir()
+	save(t, dir, 1)
+	cfg := task(t, "", "1", out, server)
+	cfg.Samples, cfg.Endpoint.Concurrency = 2, 1
+	results, err := watch.Run(t.Context(), dir, []*configs.Config{cfg}, watch.Options{Once: true})
+	require.NoError(t, err)
+	require.Equal(t, watch.Unscored, results.Rows[0].Status)
+	_, err = eval.Rescore(t.Context(), results.Rows[0].Dir, configs.Default(), eval.Options{})
+	require.NoError(t, err)
+
+	up.Store(true)
+	results, err = watch.Run(t.Context(), dir, []*configs.Config{cfg}, watch.Options{Once: true})
+	require.NoError(t, err)
+	assert.Equal(t, 2.0, results.Rows[0].Metrics["scored"])
+}
+
+func TestFiguresOfAnotherModelAreWarnedOf(t *testing.T) {
+	server, dir, out := testkit.NewServer(t, namesItsStep), t.TempDir(), t.TempDir()
+	warnings := func(place string, cfg *configs.Config, dryRun bool) string {
+		core, logged := observer.New(zap.WarnLevel)
+		_, err := watch.Run(t.Context(), place, []*configs.Config{cfg}, watch.Options{Once: true, Options: eval.Options{DryRun: dryRun, Log: zap.New(core)}})
+		require.NoError(t, err)
+		return fmt.Sprint(logged.All())
+	}
+	save(t, dir, 1)
+	for _, c := range []struct {
+		model, command string
+		same           bool
+	}{
+		{"{step}", "", false},
+		{"", "", false},
+		{"base", "", true},
+		{"base", "true {path} {port}", false},
+		{"", "true {model} {port}", false},
+		{"base", "true {model} {port}", true},
+		{"", "true base {port}", true},
+	} {
+		cfg := task(t, "", "1", out, server)
+		cfg.Model, cfg.Server.Command = c.model, c.command
+		assert.Equal(t, c.same, strings.Contains(warnings(dir, cfg, true), "the same model"), c)
+	}
+
+	cfg, other := task(t, "", "1", out, server), t.TempDir()
+	assert.Equal(t, "[]", warnings(dir, cfg, false))
+	save(t, other, 2)
+	assert.Contains(t, warnings(other, cfg, false), "another training")
+
+	cfg.Model = ""
+	t.Setenv("HF_ENDPOINT", server.URL)
+	_, err := watch.Run(t.Context(), "hf://owner/model", []*configs.Config{cfg}, watch.Options{Once: true})
+	assert.ErrorContains(t, err, "main branch")
 }
