@@ -36,7 +36,7 @@ var (
 	// optionList starts a walk through the options, which a heading "Answer:" may precede.
 	optionList = regexp.MustCompile(`^[ \t]*\n\s*(?:- )?\(?A[.):][^\n]*\n\s*(?:- )?\(?B[.):]`)
 	// closing is a choice that the reply's last words name without announcing it.
-	closing = regexp.MustCompile(`(?:corresponds to|corresponding to|matches|matching|is) (?i:option|choice|answer) \(?([A-Z])\)?\.?$`)
+	closing = regexp.MustCompile(`(?:corresponds to|corresponding to|matches|matching|which is|that is) (?i:option|choice|answer) \(?([A-Z])\)?\.?$`)
 )
 
 // chosenLetter returns the last choice that the reply announces. Failing that, it takes a letter
@@ -52,12 +52,12 @@ func chosenLetter(reply string) (string, bool) {
 			return letter, !hedge.MatchString(rest) && !offeredWith(letter, reply[:at[0]], cues[:i])
 		}
 	}
-	if found := closing.FindStringSubmatch(reply); found != nil {
-		return found[1], true
-	}
 	if found := verdict.FindAllStringSubmatch(reply, -1); found != nil {
 		last := found[len(found)-1]
 		return last[1] + last[2], true
+	}
+	if found := closing.FindStringSubmatch(reply); found != nil {
+		return found[1], true
 	}
 	// A reply that goes through the options opens and ends with a letter too, but has chosen none.
 	var opening []string

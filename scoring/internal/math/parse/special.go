@@ -152,12 +152,22 @@ func remarkStart(tokens []token) int {
 	if value < 0 || at < value {
 		return -1
 	}
-	for i := at + 1; i+1 < len(tokens); i++ {
-		if tokens[i+1].is("=") && (tokens[i].kind != numberToken || tokens[at].isWord("since") || tokens[at].isWord("because")) {
-			return at
+	depth := 0
+	for _, t := range tokens[:at] {
+		depth += nesting(t)
+	}
+	sides := cut(tokens[at:], "=")
+	if depth != 0 || len(sides) < 2 {
+		return -1
+	}
+	// In "f(x) at x = 2 = 5" and "2 pens for Tom = 7" the words belong to the working.
+	isReason := tokens[at].isWord("since") || tokens[at].isWord("because")
+	for _, side := range sides[:len(sides)-1] {
+		if n := len(side); n == 0 || !isReason && side[n-1].kind != letterToken && !side[n-1].closes() {
+			return -1
 		}
 	}
-	return -1
+	return at
 }
 
 // numberedParts reads "(1) 2; (2) x > 0" as a tuple, or returns nil.
