@@ -10,6 +10,7 @@ import (
 	"github.com/proofassay/assay/configs"
 	"github.com/proofassay/assay/env"
 	"github.com/proofassay/assay/eval/internal/imported"
+	"github.com/proofassay/assay/eval/internal/metrics"
 	"github.com/proofassay/assay/eval/internal/pipeline"
 	"github.com/proofassay/assay/internal/rundir"
 	"github.com/proofassay/assay/internal/schema"
@@ -52,6 +53,9 @@ func Rescore(ctx context.Context, dir string, cfg *configs.Config, options Optio
 	}
 	scored := asDrawn(cfg, manifest.Config)
 	job := options.job("score", scored)
+	if manifest.Command == "eval" {
+		job.Sink = warnOfUndrawn
+	}
 	if cfg.Out == "" || sameFolder(dir, cfg.Out) {
 		if imported.Narrows(cfg.Data) {
 			return nil, usage.Errorf("a selection of a run's problems must be scored into another --out")
@@ -74,6 +78,18 @@ func Rescore(ctx context.Context, dir string, cfg *configs.Config, options Optio
 		return imported.Run(ctx, drawn, cfg.Data)
 	}
 	return run(ctx, job)
+}
+
+// warnOfUndrawn says what the figures cannot: scoring takes an interrupted run's replies for all there are.
+func warnOfUndrawn(_ context.Context, run *rundir.Run, _ *metrics.Summary, log *zap.Logger) error {
+	plan, undrawn := pipeline.Rounds(run.Manifest.Config), 0
+	for _, p := range run.Problems {
+		undrawn += len(plan.Missing(p))
+	}
+	if undrawn > 0 {
+		log.Warn("the figures leave out samples that were never drawn, and short replies finish first: `assay eval` finishes the run", zap.Int("undrawn", undrawn))
+	}
+	return nil
 }
 
 // asDrawn returns cfg with the settings that describe the problems and the replies taken from drawn.

@@ -111,8 +111,10 @@ func TestAnInterruptedStepThatWasRescoredIsStillFinished(t *testing.T) {
 	results, err := watch.Run(t.Context(), dir, []*configs.Config{cfg}, watch.Options{Once: true})
 	require.NoError(t, err)
 	require.Equal(t, watch.Unscored, results.Rows[0].Status)
-	_, err = eval.Rescore(t.Context(), results.Rows[0].Dir, configs.Default(), eval.Options{})
+	core, logged := observer.New(zap.WarnLevel)
+	_, err = eval.Rescore(t.Context(), results.Rows[0].Dir, configs.Default(), eval.Options{Log: zap.New(core)})
 	require.NoError(t, err)
+	assert.Equal(t, 1, logged.FilterField(zap.Int("undrawn", 1)).Len())
 
 	up.Store(true)
 	results, err = watch.Run(t.Context(), dir, []*configs.Config{cfg}, watch.Options{Once: true})
