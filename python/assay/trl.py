@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from assay import AssayError, Client, Item, Unscored
+from assay._client import refuse_cut_off_penalty
 
 _log = logging.getLogger(__name__)
 
@@ -25,6 +26,7 @@ class Reward:
     def __init__(
         self, *scorers: str, client: Client | None = None, name: str = "assay", max_outages: int | None = 5
     ) -> None:
+        refuse_cut_off_penalty(scorers, "TRL")
         self.__name__ = name
         self._scorers, self._client = scorers, client or Client.from_environment()
         self._max_outages, self._outages = max_outages, 0

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from assay import AssayError, Client, Item, Unscored
+from assay._client import refuse_cut_off_penalty
 
 # verl adds these to extra_info. They differ between the replies to one problem.
 _PER_REPLY = ("num_turns", "rollout_reward_scores")
@@ -36,6 +37,7 @@ def compute_score_batch(
     **_: Any,
 ) -> list[dict[str, float]]:
     """Score a batch, for verl's `batch` reward manager. Each result has `score`, `acc` and `unscored`."""
+    refuse_cut_off_penalty(scorers, "verl")
     extras = [None] * len(solution_strs) if extra_infos is None else extra_infos
     items = [_item(*parts) for parts in zip(data_sources, solution_strs, ground_truths, extras, strict=True)]
     with _lock:

@@ -42,6 +42,13 @@ def test_trl_stops_a_training_that_gets_no_rewards():
         reward(["?"], ["1"], answer=["1"])
 
 
+def test_a_penalty_that_could_never_apply_is_refused(client):
+    with pytest.raises(AssayError, match="cut off"):
+        Reward("math", "non_stop_penalty=2", client=client)
+    with pytest.raises(AssayError, match="cut off"):
+        verl.compute_score("math", "1", "1", url=client.url, scorers=["math", "non_stop_penalty"])
+
+
 @pytest.fixture
 def served(client, monkeypatch):
     monkeypatch.setenv("ASSAY_URL", client.url)
