@@ -10,7 +10,7 @@ import (
 )
 
 func FuzzRefsStayInTheCache(f *testing.F) {
-	for _, seed := range []string{"hf://a/b", "hf://datasets/a.b/c-d@refs/pr/1/data/*.parquet", "hf://a/b@v%2F1/x"} {
+	for _, seed := range []string{"hf://a/b", "hf://datasets/a.b/c-d@refs/pr/1/data/*.parquet", "hf://a/b@v%2F1/x", "hf://a/b@./x"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -22,7 +22,7 @@ var refSyntax = regexp.MustCompile(`^hf://(?:datasets/)?(\w[\w.-]*/\w[\w.-]*)(?:
 func ParseRef(text string) (Ref, error) {
 	if match := refSyntax.FindStringSubmatch(text); match != nil {
 		revision, err := url.PathUnescape(cmp.Or(match[2], "main"))
-		if err == nil && filepath.IsLocal(revision) {
+		if err == nil && filepath.IsLocal(revision) && filepath.Clean(revision) != "." {
 			return Ref{Repo: match[1], Revision: revision, Path: strings.Trim(match[3], "/")}, nil
 		}
 	}

@@ -48,7 +48,8 @@ func (c checkedChunk) Pages() parquet.Pages {
 	if start == 0 {
 		start = c.stored.DataPageOffset
 	}
-	return &checkedPages{Pages: c.ColumnChunk.Pages(), stored: c.stored, file: c.file, at: start, end: start + c.stored.TotalCompressedSize}
+	end := min(start+c.stored.TotalCompressedSize, c.file.Size())
+	return &checkedPages{Pages: c.ColumnChunk.Pages(), stored: c.stored, file: c.file, at: start, end: end}
 }
 
 type checkedPages struct {
@@ -90,7 +91,7 @@ var errPastTheEnd = errors.New("a page reaches past the end of its column")
 
 // checkNext checks the next page of values, and any dictionary before it.
 func (p *checkedPages) checkNext() error {
-	if p.at < 0 || p.end < p.at || p.end > p.file.Size() {
+	if p.at < 0 || p.end < p.at {
 		return errPastTheEnd
 	}
 	for p.at < p.end {
