@@ -40,12 +40,12 @@ func TestYAML(t *testing.T) {
 		require.NoError(t, yaml.Unmarshal([]byte(text), &document))
 		return YAML(document.Content[0])
 	}
-	laughs := "a0: &a0 lol\n"
+	laughs := []byte("a0: &a0 lol\n")
 	for i := range 12 {
-		laughs += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 10))
+		laughs = fmt.Appendf(laughs, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d,", i), 10))
 	}
 	for text, want := range map[string]string{
-		laughs: "with its aliases written out",
+		string(laughs): "with its aliases written out",
 		"a: &a " + strings.Repeat("x", 1<<16) + "\nb: [" + strings.Repeat("*a,", 1000) + "]": "line 1: with its aliases written out",
 		"a: 1\nb: " + nested(Depth): "line 2: nested more than 100 deep",
 		"a: &a [*a]":                "nested more",

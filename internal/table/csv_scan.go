@@ -27,7 +27,7 @@ type csvScanner struct {
 
 // record returns the next record, or io.EOF. After an error it returns the cells before the fault.
 func (s *csvScanner) record() (cells []string, err error) {
-	if _, err := s.in.Peek(1); err == io.EOF { //nolint:errorlint // a wrapped EOF is a file cut short
+	if _, err := s.in.Peek(1); err == io.EOF { // a wrapped EOF is a file cut short
 		return nil, err
 	} else if err != nil {
 		return nil, readFailure(err)

@@ -95,7 +95,7 @@ func (r *jsonReader) fail(format string, args ...any) error {
 func (r *jsonReader) next() (byte, error) {
 	for r.gap++; r.gap <= maxGapBytes; r.gap++ {
 		switch c, err := r.in.ReadByte(); {
-		case err == io.EOF: //nolint:errorlint // a wrapped EOF is a file cut short
+		case err == io.EOF: // a wrapped EOF is a file cut short
 			return 0, err
 		case err != nil:
 			return 0, readFailure(err)

@@ -25,7 +25,10 @@ func FuzzTextAndShapingScorers(f *testing.F) {
 	f.Fuzz(func(t *testing.T, which uint8, gold, reply string) {
 		d := definitions[int(which)%len(definitions)]
 		problem := &datasets.Problem{Prompt: "?", Answer: gold, Row: map[string]any{"answer": gold}}
-		scorer, err := d.New(t.Context(), configs.Default(), zap.NewNop())
+		scorer, err := scoring.Scorer(d.Score), error(nil)
+		if d.New != nil {
+			scorer, err = d.New(t.Context(), configs.Default(), zap.NewNop())
+		}
 		if err != nil || d.Check != nil && d.Check(problem) != nil {
 			t.Skip("it needs a setting, or another row")
 		}
