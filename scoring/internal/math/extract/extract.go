@@ -2,6 +2,7 @@
 package extract
 
 import (
+	"regexp"
 	"strings"
 )
 
@@ -44,7 +45,22 @@ func Final(reply string) Answer {
 	if answer := stated(text); answer.Method != "" {
 		return answer
 	}
+	if answer := field(text); answer.Method != "" {
+		return answer
+	}
 	return concluded(text)
+}
+
+var answerField = regexp.MustCompile(`"(?:final[_ ])?answer"\s*:\s*(?:"([^"]+)"|(-?\d[\d.eE+-]*)\s*[,}])`)
+
+// field finds the answer of a reply in JSON. The parser undoes a string's doubled backslashes.
+func field(text string) Answer {
+	found := answerField.FindAllStringSubmatch(text, -1)
+	if found == nil {
+		return Answer{}
+	}
+	last := found[len(found)-1]
+	return Answer{Method: Statement, Parts: []string{inTag(last[1] + last[2])}}
 }
 
 // Gold finds the answer in a gold, which is all of it unless it is a worked solution.
