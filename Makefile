@@ -23,9 +23,14 @@ test: lean
 test-python: build
 	cd python && pytest -q
 
-# The packages in which goroutines share state.
+# The code in which goroutines share state. Of the slow packages, only the tests that run it side by side.
 race:
-	CGO_ENABLED=1 go test -race -short ./eval ./internal/endpoint ./internal/journal ./scoring ./env/server
+	CGO_ENABLED=1 go test -race -short ./eval ./eval/internal/report ./env/server ./scoring ./scoring/internal/judge ./scoring/internal/program \
+		./lean/internal/cache ./lean/internal/pool ./lean/internal/script \
+		./internal/endpoint ./internal/hub ./internal/journal ./internal/atomicfile ./internal/scratch ./internal/modelserver
+	CGO_ENABLED=1 go test -race -short -run '$(RACE_TESTS)' ./cmd/assay ./lean ./scoring/internal/code
+
+RACE_TESTS := ServeUnderLoad|OrderOfArrival|WatchGoesOn|DataCheckAnswers|VerifiersFailures|MendsItsProof|CancelAndClose|KillFromOutside|Shapes|CodeforcesChecker|RemoteOutage
 
 lint:
 	golangci-lint run ./...

@@ -142,13 +142,11 @@ func TestScriptEndsAnEndlessProof(t *testing.T) {
 
 func TestFallsBackToTheREPL(t *testing.T) {
 	testkit.Lean(t)
-	// No worker can be built in a cache that is a file.
-	cache := filepath.Join(t.TempDir(), "cache")
-	require.NoError(t, os.WriteFile(cache, nil, 0o600))
 	cfg := settings()
 	repl := imitateREPL(t)
 	t.Setenv("PATH", filepath.Dir(testkit.Lean(t))+string(os.PathListSeparator)+os.Getenv("PATH"))
-	t.Setenv("ASSAY_CACHE", cache)
+	t.Setenv("ASSAY_CACHE", t.TempDir())
+	t.Setenv("LEAN_CC", "/bin/false")
 	_, err := New(t.Context(), cfg, nil)
 	require.ErrorContains(t, err, "--lean.repl")
 

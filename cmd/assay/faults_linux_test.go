@@ -210,13 +210,16 @@ func TestSIGTERMInEachStageOfLean(t *testing.T) {
 	warm, temporary := os.Getenv("ASSAY_CACHE"), t.TempDir()
 	t.Setenv("TMPDIR", temporary)
 	for _, stage := range []struct {
-		name, cache, word string
-		count             int
+		name, cache, claim, word string
+		count                    int
 	}{
-		{"compiling", t.TempDir(), "Worker.lean", 1}, {"importing", warm, `"imports"`, 1}, {"checking", warm, `"imports"`, 2},
+		{"compiling", t.TempDir(), "True", "Worker.lean", 1},
+		{"importing", warm, "True", `"imports"`, 1},
+		{"stating", warm, "(show Prop by sleep 1000000; exact True)", `"imports"`, 2},
+		{"checking", warm, "True", `"imports"`, 2},
 	} {
 		t.Setenv("ASSAY_CACHE", stage.cache)
-		rows := writeRows(t, "slow.jsonl", object{"id": "slow", "formal_statement": "theorem t : True := by\n", "completion": endlessProof})
+		rows := writeRows(t, "slow.jsonl", object{"id": "slow", "formal_statement": "theorem t : " + stage.claim + " := by\n", "completion": endlessProof})
 		slowOut := filepath.Join(t.TempDir(), "run")
 		running := &family{Cmd: program(t, "score", "--problems", rows, "--generations", rows, "--budget-s", "1000", "--lean.cache=false", "--out", slowOut)}
 		require.NoError(t, running.Start())

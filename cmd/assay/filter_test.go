@@ -188,6 +188,13 @@ func TestShardsMergeToOneRun(t *testing.T) {
 	}
 }
 
+func TestABareEvalDoesNotTakeOverAFilter(t *testing.T) {
+	args, out := sampling(t, "filter", sums(t, 4), testkit.NewServer(t, halfRight), "--samples", "8", "--min", "0", "--max", "1")
+	exits(t, 0, args...)
+	assert.Contains(t, exits(t, exitUsage, "eval", "--out", out).stderr, "assay filter")
+	assert.FileExists(t, filepath.Join(out, "kept.jsonl"))
+}
+
 func TestScoringAFilterInPlaceWritesItsKeptRows(t *testing.T) {
 	server, problems := testkit.NewServer(t, halfRight), sums(t, 6)
 	direct, directOut := sampling(t, "filter", problems, server, "--samples", "4")

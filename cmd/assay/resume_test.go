@@ -158,6 +158,7 @@ func TestARunExtendsAndDoesNotChange(t *testing.T) {
 		"--scorer math=2":       `scorers: was [], now ["math=2"]`,
 		"--budget-s 5":          "lean.budget_s: was 180, now 5",
 		"--lean.native_decide":  "lean.native_decide: was false, now true",
+		"--rounds 1":            "made without --feedback",
 		"--samples 1":           "samples: was 2, now 1",
 		"--limit 2":             `problem "p2" is no longer selected`,
 		"--offset 1":            "data.offset: was 0, now 1",

@@ -59,6 +59,9 @@ func splitAddresses(list string) []string {
 func (s *settings) resolveRun(base *configs.Config) (*configs.Config, error) {
 	if out := s.values("out"); len(out) > 0 && s.file == "" && s.values("preset") == nil && s.values("data.problems") == nil && s.values("verifiers.env") == nil {
 		stored, err := s.ofRun(out[len(out)-1])
+		if err == nil && s.cmd.Name() == "eval" && isFilter(stored.Out) {
+			return nil, usage.Errorf("%s is a filter's run: resume it with `assay filter`. To draw all of its samples and drop its kept rows, give `assay eval` the problems again", stored.Out)
+		}
 		if err == nil {
 			base = stored
 			if !trust.Granted(base.Endpoint.BaseURL...) {
@@ -69,6 +72,11 @@ func (s *settings) resolveRun(base *configs.Config) (*configs.Config, error) {
 		}
 	}
 	return s.resolve(base)
+}
+
+func isFilter(dir string) bool {
+	manifest, err := rundir.ReadManifest(dir)
+	return err == nil && manifest.Command == "filter"
 }
 
 // values returns what was typed for a key, under any of its names.

@@ -81,6 +81,7 @@ func (d download) refresh(ctx context.Context) (string, error) {
 		t.check = func(path string) error { return usage.Mark(checkBlob(path, d.pin, 0)) }
 	} else {
 		_ = os.Remove(t.path) // nothing could tell whether it is a part of today's file
+		defer os.Remove(t.path)
 	}
 	switch err := t.run(ctx); {
 	case isOutage(err) && sum != "":

@@ -27,15 +27,16 @@ func (s *session) checkSettings(run *rundir.Run) error {
 	}
 	var differences []string
 	for _, change := range rundir.SettingChanges(before, now) {
-		fixed := change.Resume == "" || change.Resume == "scoring" && verdicts > 0
+		fixed, why := change.Resume == "" || change.Resume == "scoring" && verdicts > 0, ""
 		switch change.Name {
 		case "samples":
 			// A reward over a group changes with the group.
 			fixed = s.Plan != nil && (now.Samples < before.Samples || verdicts > 0 && s.rubric.NeedsGroup())
 		case "correction.rounds":
-			// Verdicts that were made without feedback leave nothing to correct from.
-			fixed = s.Plan != nil && (now.Correction.Rounds < before.Correction.Rounds ||
-				before.Correction.Rounds == 0 && verdicts > 0 && !before.Lean.Feedback)
+			if before.Correction.Rounds == 0 && verdicts > 0 && !before.Lean.Feedback {
+				why = " (its verdicts were made without --feedback, so they hold no errors to correct from)"
+			}
+			fixed = s.Plan != nil && (now.Correction.Rounds < before.Correction.Rounds || why != "")
 		case "prompt.template_file", "prompt.examples":
 			// A file may move: checkProblems compares the prompts that come of it.
 			fixed = change.Before == `""` || change.After == `""`
@@ -43,7 +44,7 @@ func (s *session) checkSettings(run *rundir.Run) error {
 			fixed = verdicts > 0 && now.Lean.Feedback && before.Correction.Rounds == 0
 		}
 		if fixed {
-			differences = append(differences, change.String())
+			differences = append(differences, change.String()+why)
 		}
 	}
 	if now.Verifiers.Env != "" {

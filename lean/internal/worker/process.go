@@ -2,6 +2,7 @@ package worker
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -95,7 +96,8 @@ func drain(file *os.File) string {
 func (p *Process) greeting(ctx context.Context, patience time.Duration) (Response, error) {
 	hello, err := p.await(ctx, patience)
 	if err == nil && hello.Died() {
-		err = fmt.Errorf("the Lean worker did not start (%s): %s", hello.Reason, hello.Detail)
+		cause := cmp.Or(hello.Detail, "it left no message; a compiled file of Lean or of a library may be damaged")
+		err = fmt.Errorf("the Lean worker did not start (%s): %s", hello.Reason, cause)
 	}
 	p.Sandboxed = hello.Sandboxed
 	return hello, err
