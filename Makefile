@@ -25,12 +25,13 @@ test-python: build
 
 # The code in which goroutines share state. Of the slow packages, only the tests that run it side by side.
 race:
-	CGO_ENABLED=1 go test -race -short ./eval ./eval/internal/report ./env/server ./scoring ./scoring/internal/judge ./scoring/internal/program \
+	CGO_ENABLED=1 go test -race -short ./eval ./env/server ./scoring ./scoring/internal/judge ./scoring/internal/program \
 		./lean/internal/cache ./lean/internal/pool ./lean/internal/script \
-		./internal/endpoint ./internal/hub ./internal/journal ./internal/atomicfile ./internal/scratch ./internal/modelserver
-	CGO_ENABLED=1 go test -race -short -run '$(RACE_TESTS)' ./cmd/assay ./lean ./scoring/internal/code
+		./internal/endpoint ./internal/journal ./internal/atomicfile ./internal/scratch ./internal/modelserver
+	CGO_ENABLED=1 go test -race -short -run '$(RACE_TESTS)' ./cmd/assay ./eval/internal/report ./lean ./scoring/internal/code ./internal/hub
 
-RACE_TESTS := ServeUnderLoad|OrderOfArrival|WatchGoesOn|DataCheckAnswers|VerifiersFailures|MendsItsProof|CancelAndClose|KillFromOutside|Shapes|CodeforcesChecker|RemoteOutage
+RACE_TESTS := ServeUnderLoad|OrderOfArrival|WatchGoesOn|DataCheckAnswers|VerifiersFailures|TheServerAnswers
+RACE_TESTS := $(RACE_TESTS)|CancelAndClose|KillFromOutside|Shapes|CodeforcesChecker|RemoteOutage|ManyAtOnce
 
 lint:
 	golangci-lint run ./...
