@@ -30,7 +30,7 @@ func (a *app) demoCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		defer folder.Remove()
+		defer func() { _ = folder.Remove() }()
 		problems := filepath.Join(folder.Path, "demo.jsonl")
 		if err := os.WriteFile(problems, demo.Problems(), 0o666); err != nil {
 			return err

@@ -159,7 +159,7 @@ func (p *Program) compile(ctx context.Context, files map[string]string) error {
 	if err != nil {
 		return err
 	}
-	defer build.Remove()
+	defer func() { _ = build.Remove() }()
 	for name, text := range files {
 		if err := os.WriteFile(filepath.Join(build.Path, name), []byte(text), 0o644); err != nil {
 			return err
