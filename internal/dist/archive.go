@@ -71,7 +71,8 @@ func (p platform) build(ldflags string) ([]byte, error) {
 	}
 	defer os.RemoveAll(folder)
 	path := filepath.Join(folder, program)
-	if _, err := p.goTool("build", "-ldflags=-s -w "+ldflags, "-o", path, programSource); err != nil {
+	// The commit is in ldflags. Go's own record of it differs between a clone and a worktree.
+	if _, err := p.goTool("build", "-buildvcs=false", "-ldflags=-s -w "+ldflags, "-o", path, programSource); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(path)
