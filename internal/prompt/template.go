@@ -48,6 +48,9 @@ func compile(source string) (*template, error) {
 		if len(tag) > maxTagBytes {
 			return nil, fmt.Errorf("the tag %.20q is longer than %d KiB", tag, maxTagBytes>>10)
 		}
+		if inside, prints := strings.CutPrefix(tag, "{{"); prints && strings.Trim(inside, "-} \t\r\n") == "" {
+			return nil, fmt.Errorf(`%q holds nothing to print: single braces, as in \boxed{}, need no doubling`, tag)
+		}
 	}
 	if _, err := jinja.Compile(source); err != nil {
 		return nil, fmt.Errorf(`%w (to put a variable in braces, write \boxed{ {{- answer -}} })`, err)
