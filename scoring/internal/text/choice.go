@@ -12,7 +12,8 @@ import (
 
 var (
 	// markup is dropped first, so that "**Answer:** $\text{B}$" reads as "Answer: B".
-	markup   = regexp.MustCompile("[*`$]|__|" + `\b_|_\b|[\p{So}\x{FE0F}]|(?m:^>)|\\[()\[\],;! ]|\\(?:text|math)(?:bf|rm|it|sf)?\b|\\(?:left|right)\b`)
+	// Of the symbols, only arrows, shapes and emoji go: "B°" is an angle.
+	markup   = regexp.MustCompile("[*`$]|__|" + `\b_|_\b|[\x{25A0}-\x{27BF}\x{2B00}-\x{2BFF}\x{1F300}-\x{1FAFF}\x{FE0F}]|(?m:^>)|\\[()\[\],;! ]|\\(?:text|math)(?:bf|rm|it|sf)?\b|\\(?:left|right)\b`)
 	oddSpace = regexp.MustCompile(`\p{Zs}`)
 	// cue announces a choice.
 	cue = regexp.MustCompile(`(?i:(?:answer"?|(?:correct|best|right) (?:option|choice|one|statement))(?:[ \t]+(?:here|to (?:this|the) question))?` +

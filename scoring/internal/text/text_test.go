@@ -160,6 +160,8 @@ func TestChosenLetter(t *testing.T) {
 		"Answer: (A), (C)":                  "",
 		"Answer: ABCD":                      "",
 		"Answer: Benzene":                   "",
+		"Answer: B°":                        "",
+		"The answer is °C.":                 "",
 		"The answer is a ketone.":           "",
 		"Answer: A molecule of water":       "",
 		"Answer: I do not know":             "",
