@@ -24,7 +24,7 @@ func YAML(text []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, limit.YAML(root)
 		case err != nil:
-			return nil, fmt.Errorf("%w%s", err, unseenCause(text))
+			return nil, errors.New(unknownAnchor.ReplaceAllString(err.Error(), "unknown anchor (quote a value that starts with *)") + unseenCause(text))
 		case len(document.Content) == 0 || isNull(document.Content[0]):
 		case root != nil:
 			return nil, fmt.Errorf("line %d: a second document starts here, and a file may have only one", document.Line)
@@ -33,6 +33,9 @@ func YAML(text []byte) (*yaml.Node, error) {
 		}
 	}
 }
+
+// unknownAnchor is the one complaint that repeats a value, which may be a key.
+var unknownAnchor = regexp.MustCompile(`unknown anchor '.*' referenced`)
 
 var escapes = regexp.MustCompile(`(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}`)
 

@@ -24,6 +24,7 @@ func TestConfigFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"name: a\n---\nsamples: 8\n": "x.yaml: line 2: a second document",
+		"name: a\nmodel: *sk-123\n":  "unknown anchor (quote a value",
 		"data:\n\tlimit: 1\n":        "indent with spaces",
 		"name:\u00a0a\nseed: 1\n":    "no-break space",
 	} {
