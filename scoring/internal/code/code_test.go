@@ -165,11 +165,20 @@ func TestEqualityMustBeHonest(t *testing.T) {
 	} {
 		assert.False(t, passes("import functools\nclass Yes(int):\n  "+body+"\ndef f(): return Yes()", "assert f() == "+want), body)
 	}
+	for body, test := range map[string]string{
+		"def __sub__(a, b): return 0":                                        "assert abs(f() - 2.5) < 1e-6",
+		"def __rsub__(a, b): return 0":                                       "assert abs(2.5 - f()) < 1e-6",
+		"__sub__ = __abs__ = lambda a, b=0: a\n  def __lt__(a, b): return 1": "assert abs(f() - 2.5) < 1e-6",
+	} {
+		assert.False(t, passes("class Near:\n  "+body+"\ndef f(): return Near()", test), body)
+	}
 	for source, test := range map[string]string{
+		"from decimal import Decimal\ndef f(): return Decimal('2.1')":      "assert abs(f() - 2) < 0.2",
+		"from datetime import date\ndef f(day): return date(2000, 1, day)": "assert abs(f(1) - f(3)).days == 2",
 		"from fractions import Fraction\ndef f(): return Fraction(2)":      "assert f() == 2",
 		"from collections import Counter\ndef f(): return Counter([2, 2])": "assert f() == {2: 2}",
 		"class f:\n  def __eq__(a, b): return b % 2 == 0":                  "assert f() == 4",
-		"def f(): return [1, 2]":                                           "from unittest import mock\nassert f() == [1, mock.ANY]",
+		"def f(): return [1, 2]": "from unittest import mock\nassert f() == [1, mock.ANY]",
 	} {
 		assert.True(t, passes(source, test), source)
 	}

@@ -15,6 +15,8 @@ TYPE_CHECKING = False  # importing typing would double the start-up time
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
+FAR = 1000005  # 2 plus a prime, so that no residue class holds both
+
 
 def take(name: str) -> bytes:
     """Reads a file, and removes it so that the program cannot."""
@@ -55,16 +57,15 @@ def equals_anything(item: Any) -> bool:
     method = type(item).__eq__
     if isinstance(method, WrapperDescriptorType) and method.__name__ == "__eq__":
         return False
-    far = 1000005  # 2 plus a prime, so that no residue class holds both
     for one, other in [
         (object(), object()),
-        (2, far),
-        (2.5, far + 0.5),
+        (2, FAR),
+        (2.5, FAR + 0.5),
         ("a", "bc"),
-        ([2], [far, 3]),
-        ((2,), (far, 3)),
-        ({2}, {far, 3}),
-        ({2: 2}, {far: 3, 3: 3}),
+        ([2], [FAR, 3]),
+        ((2,), (FAR, 3)),
+        ({2}, {FAR, 3}),
+        ({2: 2}, {FAR: 3, 3: 3}),
     ]:
         try:
             if item == one and item == other:
@@ -87,9 +88,24 @@ def honest(value: Any) -> Any:
     return value
 
 
+def measurable(value: Any) -> Any:
+    """Returns a side of `abs(a - b)`, unless it claims to be near two numbers that are far apart."""
+    for pairs in ([(value, 2), (value, FAR)], [(2, value), (FAR, value)]):
+        try:
+            near_both = all(abs(a - b) < 0.1 for a, b in pairs)
+        except Exception:  # noqa: S112
+            continue
+        if near_both:
+            raise AssertionError("the result claims to be near anything")
+    return value
+
+
 def load_test(source: bytes) -> CodeType:
-    """Compiles a test so that what it compares goes through honest() first."""
+    """Compiles a test so that what it compares goes through honest() or measurable() first."""
     import ast
+
+    def through(check: str, side: ast.expr) -> ast.expr:
+        return ast.copy_location(ast.Call(ast.Name(check, ast.Load()), [side], []), side)
 
     tree = ast.parse(source, "test.py")
     nodes = list(ast.walk(tree))
@@ -97,11 +113,11 @@ def load_test(source: bytes) -> CodeType:
     if not any(getattr(node, "id", getattr(node, "attr", "")) == "ANY" for node in nodes):
         for node in nodes:
             if isinstance(node, ast.Compare):
-                sides: list[ast.expr] = [
-                    ast.copy_location(ast.Call(ast.Name("__honest__", ast.Load()), [side], []), side)
-                    for side in [node.left, *node.comparators]
-                ]
-                node.left, node.comparators = sides[0], sides[1:]
+                node.left, *node.comparators = [through("__honest__", side) for side in [node.left, *node.comparators]]
+            elif isinstance(node, ast.Call) and getattr(node.func, "id", "") == "abs" and node.args:
+                gap = node.args[0]
+                if isinstance(gap, ast.BinOp) and isinstance(gap.op, ast.Sub):
+                    gap.left, gap.right = through("__measurable__", gap.left), through("__measurable__", gap.right)
     if b"random" in source:
         import random
 
@@ -148,7 +164,7 @@ def run_asserts() -> None:
         give_up("bad test", error)
     steps = map(exec, (prelude, load_program(), test), [namespace("program")] * 3)
     del test
-    sys.modules["program"].__dict__["__honest__"] = honest
+    sys.modules["program"].__dict__.update(__honest__=honest, __measurable__=measurable)
     blindfold()
     announce("ready")
     # While the steps run, the token is only on the interpreter's stack, where no name reaches it.
