@@ -180,11 +180,11 @@ class Client:
             return response.status, response.read()
 
 
-def refuse_cut_off_penalty(scorers: Sequence[str] | None, trainer: str) -> None:
+def refuse_cut_off_penalty(scorers: Sequence[str] | None, caller: str) -> None:
     """Refuse a penalty that could never apply."""
     names = [scorers] if isinstance(scorers, str) else scorers or ()
     if any(name.partition("=")[0] == "non_stop_penalty" for name in names):
-        raise AssayError(f"{trainer} does not say which replies were cut off, so non_stop_penalty would never apply")
+        raise AssayError(f"{caller} cannot tell which replies were cut off, so non_stop_penalty would never apply")
 
 
 def _result(record: dict[str, Any]) -> Verdict | Unscored:

@@ -20,14 +20,21 @@ class Reward:
 
     `scorers` are NAME or NAME=WEIGHT; with none, the server's own are used. Without a `client`, it uses $ASSAY_URL,
     or else starts a server. A training that gets no reward at all for `max_outages` batches in a row learns nothing,
-    so that raises AssayError.
+    so that raises AssayError. Given the trainer's `max_completion_length`, it scores a completion of that many tokens
+    as one that was cut off.
     """
 
     def __init__(
-        self, *scorers: str, client: Client | None = None, name: str = "assay", max_outages: int | None = 5
+        self,
+        *scorers: str,
+        client: Client | None = None,
+        name: str = "assay",
+        max_outages: int | None = 5,
+        max_completion_length: int | None = None,
     ) -> None:
-        refuse_cut_off_penalty(scorers, "TRL")
-        self.__name__ = name
+        if max_completion_length is None:
+            refuse_cut_off_penalty(scorers, "without max_completion_length, Reward")
+        self.__name__, self._max_length = name, max_completion_length
         self._scorers, self._client = scorers, client or Client.from_environment()
         self._max_outages, self._outages = max_outages, 0
 
@@ -42,6 +49,8 @@ class Reward:
         items = [_item({name: rows[name][i] for name in rows}, reply) for i, reply in enumerate(completions)]
         for item, tokens in zip(items, columns.get("completion_ids") or (), strict=False):
             item["completion_tokens"] = len(tokens)
+            if self._max_length is not None and len(tokens) >= self._max_length:
+                item["finish_reason"] = "length"
         if not items:
             return []
 

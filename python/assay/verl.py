@@ -37,7 +37,7 @@ def compute_score_batch(
     **_: Any,
 ) -> list[dict[str, float]]:
     """Score a batch, for verl's `batch` reward manager. Each result has `score`, `acc` and `unscored`."""
-    refuse_cut_off_penalty(scorers, "verl")
+    refuse_cut_off_penalty(scorers, "a reward function of verl")
     extras = [None] * len(solution_strs) if extra_infos is None else extra_infos
     items = [_item(*parts) for parts in zip(data_sources, solution_strs, ground_truths, extras, strict=True)]
     with _lock:

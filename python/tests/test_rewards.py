@@ -42,6 +42,15 @@ def test_trl_stops_a_training_that_gets_no_rewards():
         reward(["?"], ["1"], answer=["1"])
 
 
+def test_trl_gives_no_point_for_the_last_number_of_an_unfinished_reply(client):
+    batch = {"completions": ["So we have 18"] * 2, "completion_ids": [[0] * 7, [0] * 8], "answer": ["18"] * 2}
+    assert Reward("math", client=client)(**batch) == [1.0, 1.0]
+    assert Reward("math", client=client, max_completion_length=8)(**batch) == [1.0, 0.0]
+    boxed = {**batch, "completions": [r"\boxed{18}. Let me"] * 2}
+    assert Reward("math", client=client, max_completion_length=8)(**boxed) == [1.0, 1.0]
+    assert Reward("math", "non_stop_penalty", client=client, max_completion_length=8)(**boxed) == [1.0, -10.0]
+
+
 def test_a_penalty_that_could_never_apply_is_refused(client):
     with pytest.raises(AssayError, match="cut off"):
         Reward("math", "non_stop_penalty=2", client=client)
