@@ -52,6 +52,14 @@ func TestScoringAHalfDrawnRunKeepsInvalidProblemsToTheirShare(t *testing.T) {
 	assert.InDelta(t, 8.0/12, metricsOf(t, out)["pass@1"], 1e-9)
 }
 
+func TestScoreWarnsOfRepliesThatMayHaveStoppedEarly(t *testing.T) {
+	rows := []object{reply("p1", "2"), reply("p2", "0"), reply("p2", "4")}
+	args, _ := scoringOf(t, sums(t, 3), rows...)
+	assert.Contains(t, exits(t, 0, args...).stderr, "unequal numbers of replies")
+	args, _ = scoringOf(t, sums(t, 3), append(rows, reply("p1", "2"))...)
+	assert.NotContains(t, exits(t, 0, args...).stderr, "unequal")
+}
+
 func TestEachRowWithoutAnIndexIsOneSample(t *testing.T) {
 	args, out := scoringOf(t, sums(t, 1),
 		object{"problem_id": "p0", "completion": `\boxed{0}`, "cap_tokens": 100}, object{"problem_id": "p0", "completion": `\boxed{1}`, "cap_tokens": 200})

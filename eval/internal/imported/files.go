@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"math"
 	"path/filepath"
 
 	"go.uber.org/zap"
@@ -37,11 +38,16 @@ func Files(ctx context.Context, cfg *configs.Config, environment *env.Environmen
 	if err != nil {
 		return nil, err
 	}
-	covered := 0
+	covered, fewest, most := 0, math.MaxInt, 0
 	for _, origin := range origins {
 		if selected[origin.id] {
 			covered++
+			fewest, most = min(fewest, origin.samples), max(most, origin.samples)
 		}
+	}
+	if fewest < most {
+		log.Warn("the problems have unequal numbers of replies: if verdicts decided how many were drawn, as in stopping early, the figures are biased",
+			zap.Int("fewest", fewest), zap.Int("most", most))
 	}
 	if covered < len(origins) {
 		if err := checkUnselected(ctx, cfg, origins, selected); err != nil {
@@ -82,7 +88,11 @@ func expand(patterns []string) (files []string, _ error) {
 }
 
 // origin is the first row that names a problem.
-type origin struct{ id, row string }
+type origin struct {
+	id, row string
+	// samples counts the problem's first attempts.
+	samples int
+}
 
 // firstOrigins checks every row, and lists the problems that they name.
 func firstOrigins(ctx context.Context, files []string) ([]origin, error) {
@@ -96,7 +106,7 @@ func firstOrigins(ctx context.Context, files []string) ([]origin, error) {
 		p := seen[key.ProblemID]
 		if p == nil {
 			p = &rundir.Problem{}
-			seen[key.ProblemID], origins = p, append(origins, origin{key.ProblemID, record.Origin})
+			seen[key.ProblemID], origins = p, append(origins, origin{id: key.ProblemID, row: record.Origin})
 		}
 		sample, err := key.Sample()
 		if err != nil {
@@ -106,6 +116,9 @@ func firstOrigins(ctx context.Context, files []string) ([]origin, error) {
 			return nil, usage.Errorf("%s: repeated key %v", record.Origin, key)
 		}
 		p.Put(sample)
+	}
+	for i := range origins {
+		origins[i].samples = len(seen[origins[i].id].Round(0))
 	}
 	return origins, nil
 }
