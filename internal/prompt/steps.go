@@ -11,6 +11,8 @@ import (
 const (
 	// maxTagBytes bounds how deep an expression can be nested.
 	maxTagBytes = 64 << 10
+	// maxTags bounds the time to compile, which grows with their square.
+	maxTags = 10_000
 	// maxSteps bounds the turns of loops in one prompt, and maxCalls the calls of macros.
 	maxSteps = 1_000_000
 	maxCalls = 10_000

@@ -19,6 +19,7 @@ func TestTemplatesThatWouldNotEnd(t *testing.T) {
 		"{{ id }}{% for i in range(9999) %}{% for j in range(9999) %}{% endfor %}{% endfor %}": "more than 1000000 turns of loops",
 		"{{ id }}{{ range(2000000000) }}":                                                      "a range has more than 1000000 numbers",
 		"{{ " + strings.Repeat("(", 1<<16) + "id }}":                                           "is longer than 64 KiB",
+		strings.Repeat("{% if id %}", 100_000):                                                 "more than 10000 tags",
 	} {
 		_, err := renderFile(t, configs.Prompt{Template: template}, testkit.File(t, "x.jsonl", sum))
 		if assert.ErrorContains(t, err, want) {

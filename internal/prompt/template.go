@@ -44,7 +44,11 @@ var reserved = strings.Fields(`and or not in is if else elif endif for endfor se
 const printer = "assay_print"
 
 func compile(source string) (*template, error) {
-	for _, tag := range tags.FindAllString(source, -1) {
+	found := tags.FindAllString(source, maxTags+1)
+	if len(found) > maxTags {
+		return nil, fmt.Errorf("it has more than %d tags", maxTags)
+	}
+	for _, tag := range found {
 		if len(tag) > maxTagBytes {
 			return nil, fmt.Errorf("the tag %.20q is longer than %d KiB", tag, maxTagBytes>>10)
 		}
