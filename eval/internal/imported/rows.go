@@ -9,6 +9,7 @@ import (
 
 	"github.com/proofassay/assay/datasets"
 	"github.com/proofassay/assay/eval/internal/pipeline"
+	"github.com/proofassay/assay/internal/journal"
 	"github.com/proofassay/assay/internal/rundir"
 	"github.com/proofassay/assay/internal/table"
 	"github.com/proofassay/assay/internal/usage"
@@ -61,6 +62,9 @@ func generation(row table.Row) (*rundir.Generation, error) {
 		Messages: f.messages(),
 	}
 	g.Seed, _ = strconv.ParseInt(table.Text(row.Get("seed")), 10, 64)
+	if len(g.Completion)+len(g.Reasoning) > journal.MaxLine {
+		f.fail("completion", "a reply may hold at most %d MiB", journal.MaxLine>>20)
+	}
 	switch g.FinishReason {
 	case "":
 		g.FinishReason = "stop"

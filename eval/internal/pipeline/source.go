@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -87,11 +88,13 @@ func (s *session) importRecords(ctx context.Context) error {
 			return usage.Errorf("%s: the input changed while it was read", record.Origin)
 		}
 		sample, stored, err := findRecord(p, record)
-		if err == nil && !stored {
-			sample, err = s.run.AppendGeneration(record.Generation)
-		}
 		if err != nil {
 			return err
+		}
+		if !stored {
+			if sample, err = s.run.AppendGeneration(record.Generation); err != nil {
+				return fmt.Errorf("storing %s: %w", record.Origin, err)
+			}
 		}
 		p.Put(sample)
 	}
