@@ -28,7 +28,7 @@ func Push(ctx context.Context, data configs.Data, columns configs.Columns, targe
 	if err != nil {
 		return "", 0, err
 	}
-	defer folder.Remove()
+	defer func() { _ = folder.Remove() }()
 	path := filepath.Join(folder.Path, target.Split+".parquet")
 	draft, err := table.NewDraft(path, table.Layout{})
 	if err != nil {

@@ -20,7 +20,7 @@ func rule(t *testing.T, n int, low, high float64, stop string) *Rule {
 
 func TestExactStoppingIsRightAndWastesNothingOnEverySequence(t *testing.T) {
 	const n = 10
-	for _, bounds := range [][2]float64{{0.1, 0.9}, {0, 1}, {0.25, 0.5}, {-1, 0.3}, {0.6, 2}} {
+	for _, bounds := range [][2]float64{{0.1, 0.9}, {0, 1}, {0.25, 0.5}, {-1, 0.3}, {0.6, 1.1}} {
 		r := rule(t, n, bounds[0], bounds[1], "exact")
 		for outcomes := range uint(1 << n) {
 			first := func(seen int) evidence { return evidence{seen, float64(bits.OnesCount(outcomes & (1<<seen - 1)))} }
