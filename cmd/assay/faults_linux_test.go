@@ -151,19 +151,46 @@ func TestAMachineWithoutNamespacesOrLocksSaysWhatToDo(t *testing.T) {
 	assert.Contains(t, exits(t, exitUsage, args...).stderr, "has no locks")
 }
 
-func TestTooFewOpenFilesChangeNoVerdict(t *testing.T) {
-	withAtMost := func(files int, args []string) result {
-		cmd := program(t, args...)
-		cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", fmt.Sprintf(`ulimit -n %d && exec "$@"`, files), "sh"}, cmd.Args...)
-		said, _ := cmd.CombinedOutput()
-		return result{status: cmd.ProcessState.ExitCode(), stderr: string(said)}
+// underLimit runs a command line after `ulimit LIMIT`.
+func underLimit(t *testing.T, limit string, args []string) result {
+	cmd := program(t, args...)
+	cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", "ulimit " + limit + ` && exec "$@"`, "sh"}, cmd.Args...)
+	said, _ := cmd.CombinedOutput()
+	return result{status: cmd.ProcessState.ExitCode(), stderr: string(said)}
+}
+
+func TestAnInheritedLimitChangesNoVerdictOnCode(t *testing.T) {
+	args, out := programs(t, "--code.unconfined", "--code.time_limit_s", "100")
+	for _, limit := range []string{"-t 50", "-v 3900000", "-d 3900000", "-f 1000"} {
+		got := underLimit(t, limit, args)
+		assert.Contains(t, []int{exitFailed, exitUnscored}, got.status, got.stderr)
+		assert.Contains(t, got.stderr, "`ulimit "+limit[:2]+"`")
 	}
+	require.Zero(t, underLimit(t, "-v 8000000", args).status)
+	assert.Equal(t, 1.0, metricsOf(t, out)["accuracy"])
+}
+
+func TestAFailedAllocationIsNoVerdictUnderAnInheritedLimit(t *testing.T) {
+	t.Setenv("PATH", filepath.Dir(testkit.Lean(t))+":"+os.Getenv("PATH"))
+	rows := writeRows(t, "greedy.jsonl", object{
+		"id": "a", "formal_statement": "theorem t : 0 < (Array.replicate (2 ^ 50) 0).size := by\n", "completion": fenced("by native_decide"),
+	})
+	out := filepath.Join(t.TempDir(), "run")
+	args := []string{"score", "--problems", rows, "--generations", rows, "--lean.native_decide", "--lean.cache=false", "--out", out}
+	got := underLimit(t, "-v 40000000", args)
+	assert.Equal(t, exitUnscored, got.status, got.stderr)
+	assert.Contains(t, got.stderr, "`ulimit -v`")
+	exits(t, 0, args...)
+	assert.Equal(t, []any{"memory"}, readRows(t, out, "verdicts.jsonl")[0]["reasons"])
+}
+
+func TestTooFewOpenFilesChangeNoVerdict(t *testing.T) {
 	drawing, drawn := sampling(t, "eval", sums(t, 40), testkit.NewServer(t, alwaysRight), "--concurrency", "40")
 	code, codeOut := programs(t, "--code.unconfined")
 	lean, leanOut := proofs(t)
 	for _, args := range [][]string{drawing, code, lean} {
 		for files := 10; ; files += 6 {
-			got := withAtMost(files, args)
+			got := underLimit(t, fmt.Sprint("-n ", files), args)
 			if got.status == 0 {
 				require.Greater(t, files, 10)
 				break

@@ -24,10 +24,7 @@ const (
 
 // run is the supervisor's side of [Sandbox.Run].
 func run(ctx context.Context, place host, env []string, command Command) (result Result, err error) {
-	size := command.Limits.Disk + int64(len(command.Stdin)) + pageRoom
-	for _, content := range command.Files {
-		size += int64(len(content)) + pageRoom
-	}
+	size := command.scratchBytes()
 	dir, remove, err := place.scratch(size)
 	if err != nil {
 		return Result{}, fmt.Errorf("making the scratch folder: %w", err)
@@ -76,7 +73,7 @@ func launcher(place host, limits Limits) string {
 	steps := []string{
 		"ulimit -c 0",
 		fmt.Sprint("ulimit -n ", belowHardLimit(syscall.RLIMIT_NOFILE, 256)),
-		fmt.Sprint("ulimit -t ", belowHardLimit(syscall.RLIMIT_CPU, uint64(limits.CPU.Seconds())+2)),
+		fmt.Sprint("ulimit -t ", limits.kernelSeconds()),
 		place.processLimit(limits.Processes),
 	}
 	// Contest programs recurse deeply. The stack counts as memory.
@@ -86,7 +83,7 @@ func launcher(place host, limits Limits) string {
 		steps = append(steps, fmt.Sprint("ulimit -s ", stack>>10))
 	}
 	if runtime.GOOS == "linux" {
-		steps = append(steps, fmt.Sprint("ulimit -v ", belowHardLimit(syscall.RLIMIT_AS, uint64(2*limits.Memory+2<<30))>>10))
+		steps = append(steps, fmt.Sprint("ulimit -v ", limits.addressSpace()>>10))
 	}
 	script := strings.Join(steps, " && ") + ` && printf . && exec "$@"`
 	if _, unconfined := place.(openHost); unconfined {
@@ -95,6 +92,18 @@ func launcher(place host, limits Limits) string {
 	// The first process of a namespace ignores most signals, so the shell keeps that place.
 	return "(" + script + "); exit $?"
 }
+
+func (c Command) scratchBytes() int64 {
+	size := c.Limits.Disk + int64(len(c.Stdin)) + pageRoom
+	for _, content := range c.Files {
+		size += int64(len(content)) + pageRoom
+	}
+	return size
+}
+
+func (l Limits) kernelSeconds() uint64 { return uint64(l.CPU.Seconds()) + 2 }
+
+func (l Limits) addressSpace() uint64 { return uint64(2*l.Memory + 2<<30) }
 
 func belowHardLimit(resource int, wanted uint64) uint64 {
 	var limit syscall.Rlimit

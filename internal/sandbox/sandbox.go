@@ -126,6 +126,11 @@ func New(ctx context.Context, options Options) (*Sandbox, error) {
 
 // Run runs a program to its end. An error is never the program's doing.
 func (s *Sandbox) Run(ctx context.Context, command Command) (Result, error) {
+	// Under a tighter limit than ours, an honest program would fail as a wrong one does.
+	if err := errors.Join(shortage.OfCPU(command.Limits.kernelSeconds()), shortage.OfAddressSpace(command.Limits.addressSpace()),
+		shortage.OfFileSize(uint64(command.scratchBytes()))); err != nil {
+		return Result{}, fmt.Errorf("sandbox: %w", err)
+	}
 	result, err := s.runOnce(ctx, command)
 	// An operator, a scheduler or a lack of memory may have ended the program or its supervisor. A
 	// program that signals itself will do so again.

@@ -10,7 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-var remedies = map[syscall.Errno]string{
+var remedies = map[error]string{
+	errInherited:   "Raise that limit, or score on another machine",
 	syscall.ENOSPC: "Free some space on that disk",
 	syscall.EDQUOT: "Free some space under your quota",
 	syscall.EMFILE: "Raise the limit on open files (`ulimit -Hn`), or lower --concurrency and --workers",
@@ -19,8 +20,8 @@ var remedies = map[syscall.Errno]string{
 
 // Remedy says what ends a shortage. It is "" for any other error.
 func Remedy(err error) string {
-	for errno, remedy := range remedies {
-		if errors.Is(err, errno) {
+	for cause, remedy := range remedies {
+		if errors.Is(err, cause) {
 			return remedy
 		}
 	}

@@ -159,7 +159,9 @@ func startREPL(path string, environ []string, header string) (*repl, error) {
 		_ = command.Wait()
 	})
 	kills := death.OutOfMemoryKills()
-	r.killed = func() error { return worker.Killed(command.ProcessState.Sys().(syscall.WaitStatus), kills) }
+	r.killed = func() error {
+		return worker.Killed(command.ProcessState.Sys().(syscall.WaitStatus), string(r.stderr), kills)
+	}
 	return r, nil
 }
 

@@ -67,6 +67,8 @@ func Find(ctx context.Context, project string) (*Toolchain, error) {
 	if len(failures) == 0 {
 		return nil, usage.Errorf("%s is not on PATH or in Assay's cache: run `assay setup`", name)
 	}
+	// Lean reserves gigabytes for its stacks before it does anything.
+	failures = append(failures, shortage.OfAddressSpace(4<<30))
 	return nil, usage.Errorf("no working Lean 4 (`assay setup` installs one): %w", errors.Join(failures...))
 }
 

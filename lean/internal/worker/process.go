@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/proofassay/assay/internal/death"
+	"github.com/proofassay/assay/internal/shortage"
 	"github.com/proofassay/assay/lean/internal/backend"
 )
 
@@ -171,17 +172,24 @@ func (p *Process) postMortem() (Response, error) {
 	if err != nil {
 		return Response{}, fmt.Errorf("%w: %w", ErrKilled, err)
 	}
-	if err := Killed(status, p.killsAtStart); err != nil {
+	if err := Killed(status, said, p.killsAtStart); err != nil {
 		return Response{}, err
 	}
 	return p.died(CauseOfDeath(said), said), nil
 }
 
-// Killed returns an [ErrKilled] unless Lean ended of its own doing. killsAtStart is what
-// [death.OutOfMemoryKills] said when it started.
-func Killed(status syscall.WaitStatus, killsAtStart int) error {
+// ampleAddressSpace has room for Lean's stacks, Mathlib's mapped files and a proof.
+const ampleAddressSpace = 64 << 30
+
+// Killed returns an [ErrKilled] unless Lean ended of its own doing. said is the last of its standard
+// error, and killsAtStart what [death.OutOfMemoryKills] gave when it started.
+func Killed(status syscall.WaitStatus, said string, killsAtStart int) error {
 	switch {
 	case !death.FromOutside(status):
+		// An inherited limit fails an allocation or a thread, which looks like the proof's doing.
+		if tight := shortage.OfAddressSpace(ampleAddressSpace); tight != nil && !strings.Contains(said, "tack overflow") {
+			return fmt.Errorf("%w, perhaps because %w", ErrKilled, tight)
+		}
 		return nil
 	case status.Signal() == syscall.SIGKILL && death.OutOfMemoryKills() > killsAtStart:
 		return fmt.Errorf("%w: the system ran out of memory; lower --workers, or --lean.memory_mb to what is free", ErrKilled)
