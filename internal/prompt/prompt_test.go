@@ -72,6 +72,7 @@ func TestTemplateMistakes(t *testing.T) {
 		"{{ porblem }}": `x.jsonl:1: prompt template: there is no variable "porblem" (did you mean "problem"?)`,
 		"{% if level > 9 %}{{ meta.scr }}{% endif %}": `"meta.scr" (did you mean "meta.src"?)`,
 		`{{ question }} \boxed{{}}`:                   `"{{}}" holds nothing to print`,
+		"{{ question }} {{-\f\v -}}":                  "holds nothing to print",
 		"{% if hnit %}x{% endif %}":                   `no variable "hnit"`,
 		"{% for t in turns %}{{ t.kk }}{% endfor %}":  "{{ t.kk }} has no value",
 		`{{ row["odd"] }}`:                            "has no value",

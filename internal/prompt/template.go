@@ -52,7 +52,7 @@ func compile(source string) (*template, error) {
 		if len(tag) > maxTagBytes {
 			return nil, fmt.Errorf("the tag %.20q is longer than %d KiB", tag, maxTagBytes>>10)
 		}
-		if inside, prints := strings.CutPrefix(tag, "{{"); prints && strings.Trim(inside, "-} \t\r\n") == "" {
+		if inside, prints := strings.CutPrefix(tag, "{{"); prints && strings.TrimSpace(strings.Trim(inside, "-}")) == "" {
 			return nil, fmt.Errorf(`%q holds nothing to print: single braces, as in \boxed{}, need no doubling`, tag)
 		}
 	}
