@@ -96,11 +96,14 @@ func TestKillFromOutsideCostsNoVerdict(t *testing.T) {
 	checker := open(t, cfg)
 	require.NoError(t, checker.Validate(t.Context(), usual))
 	for i, victim := range []int{1, 0, 1} {
-		require.NoError(t, syscall.Kill(testkit.Descendants(os.Getpid())[victim], syscall.SIGKILL))
+		killed := testkit.Descendants(os.Getpid())[victim]
+		require.NoError(t, syscall.Kill(killed, syscall.SIGKILL))
 		problem := Problem{Header: fmt.Sprintf("def k := %d", i/2), Statement: usualStatement}
 		assert.True(t, check(t, checker, problem, fmt.Sprintf("intro e%d; omega", i)).Accepted)
+		// A killed parent takes a while to end, and its child answers until then.
 		require.Eventually(t, func() bool {
-			return checker.Validate(t.Context(), Problem{Header: fmt.Sprintf("def j := %d", time.Now().UnixNano()), Statement: usualStatement}) == nil &&
+			return !testkit.Alive(killed) &&
+				checker.Validate(t.Context(), Problem{Header: fmt.Sprintf("def j := %d", time.Now().UnixNano()), Statement: usualStatement}) == nil &&
 				len(testkit.Descendants(os.Getpid())) == 2
 		}, patience, 10*time.Millisecond)
 	}
