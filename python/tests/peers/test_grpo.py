@@ -21,13 +21,13 @@ def test_two_steps_of_grpo(tmp_path, watch_flags):
 
     def chance_of_the_answer():
         with torch.no_grad():
-            return model(torch.tensor([[2]])).logits[0, -1].softmax(-1)[4].item()
+            return model(torch.tensor([[2]], device=model.device)).logits[0, -1].softmax(-1)[4].item()
 
     before = chance_of_the_answer()
     trainer = GRPOTrainer(
         model=model,
         processing_class=PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="<pad>", eos_token="<eos>"),
-        reward_funcs=Reward(),
+        reward_funcs=Reward(max_completion_length=1),
         # The second row has no answer, so half of each batch is unscored.
         train_dataset=Dataset.from_dict({"prompt": ["?", "?"], "answer": ["2", None]}),
         callbacks=[EvalOnSave(*watch_flags)],
@@ -40,7 +40,7 @@ def test_two_steps_of_grpo(tmp_path, watch_flags):
             learning_rate=0.02,
             logging_steps=1,
             save_steps=1,
-            use_cpu=True,
+            use_cpu=not torch.cuda.is_available(),
             bf16=False,
             report_to="none",
         ),
