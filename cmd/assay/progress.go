@@ -37,6 +37,10 @@ type reading struct {
 }
 
 func (m *meter) line(now time.Time, p eval.Progress) string {
+	// Counts fall only when another run begins, as it does for each checkpoint.
+	if n := len(m.readings); n > 0 && (p.Done < m.readings[n-1].Done || p.Tokens < m.readings[n-1].Tokens) {
+		m.readings = nil
+	}
 	m.readings = append(m.readings, reading{now, p})
 	for len(m.readings) > 2 && now.Sub(m.readings[1].at) > rateWindow {
 		m.readings = m.readings[1:]
