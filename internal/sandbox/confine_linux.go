@@ -17,7 +17,7 @@ import (
 const (
 	scratchDir = "/scratch"
 	nobody     = 65534
-	// spareTasks covers the supervisor's threads, which count against an ordinary user's programs.
+	// spareTasks keeps the kernel's cap looser than the watch's, which names the limit.
 	spareTasks = 16
 )
 
@@ -103,7 +103,10 @@ func (h confinedHost) attributes() *syscall.SysProcAttr {
 	return attributes
 }
 
-func (confinedHost) processLimit(n int) string {
+func (h confinedHost) processLimit(n int) string {
+	if h.user == 0 { // the supervisor's own user, so its threads count too
+		n += len(list("/proc/self/task"))
+	}
 	// Shells disagree on the letter.
 	return fmt.Sprintf("{ ulimit -u %d 2>/dev/null || ulimit -p %[1]d; }", belowHardLimit(unix.RLIMIT_NPROC, uint64(n+spareTasks)))
 }

@@ -97,12 +97,23 @@ func TestLimits(t *testing.T) {
 }
 
 func TestKernelCapsProcessesBetweenLooks(t *testing.T) {
-	result := python(t, open(t, Options{}), small, `
+	box := open(t, Options{})
+	threads := func() int { return len(list(fmt.Sprintf("/proc/%d/task", box.idle[0].process.Process.Pid))) }
+	shared := 0
+	if os.Geteuid() != 0 {
+		shared = threads()
+	}
+	result := python(t, box, small, `
 import os, resource
-print(resource.getrlimit(resource.RLIMIT_NPROC), flush=True)
+print(*resource.getrlimit(resource.RLIMIT_NPROC), flush=True)
 resource.setrlimit(resource.RLIMIT_NPROC, (1, 1))
 os.fork()`)
-	assert.Equal(t, "(24, 24)\n", string(result.Stdout))
+	var soft, hard int
+	_, err := fmt.Sscan(string(result.Stdout), &soft, &hard)
+	require.NoError(t, err)
+	assert.Equal(t, soft, hard)
+	assert.GreaterOrEqual(t, hard, 24+shared, "the supervisor's threads take none of the program's room")
+	assert.LessOrEqual(t, hard, 24+threads())
 	assert.Contains(t, string(result.Stderr), "BlockingIOError", "the limit binds root's programs too")
 }
 
