@@ -184,6 +184,28 @@ func TestEqualityMustBeHonest(t *testing.T) {
 	}
 }
 
+func TestAProgramDoesNotReplaceTheBuiltInsThatJudgeIt(t *testing.T) {
+	s := start(t, "binary_code", nil)
+	for _, c := range []struct {
+		setup, source, test string
+		passes              bool
+	}{
+		{"", "def f(): return 9\ndef abs(x): return 0", "assert abs(f() - 2.5) < 1e-6", false},
+		{"", "def f(): return []\nset = lambda x: 0", "assert set(f()) == set([1])", false},
+		{"", "def f():\n  global sorted\n  sorted = bool\n  return [2]", "got = f()\nassert sorted(got) == sorted([1])", false},
+		{"", "import builtins\nbuiltins.all = lambda x: True\ndef f(n): return 0", "assert all(f(n) == n for n in [1, 2])", false},
+		{"", "list = [1]\ndef f(): return iter(list)", "assert list(f()) == [1]", true},
+		{"", "def len(text): return text.count(' ') + 1", "assert len('a b') == 2", true},
+		{"", "def f(): return 1\ndef sum(a, b): return a + b", "assert sum(f(), 2) == 3", true},
+		{"", "def f(): return 1", "def all(x): return x\nassert all(f())", true},
+		{"", "def f(): return 1", "assert (lambda len: len(f()))(str) == '1'", true},
+		{"def any(x): return x", "def f(): return 1", "assert any(f())", true},
+	} {
+		problem := problemOf(t, row{"test_list": []string{c.test}, "test_setup_code": c.setup})
+		assert.Equal(t, c.passes, score(t, s, problem, fence(python, c.source)).Accepted, c.source)
+	}
+}
+
 func TestAProgramCannotClaimSuccess(t *testing.T) {
 	s := start(t, "binary_code", nil)
 	const shout = `

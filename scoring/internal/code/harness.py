@@ -7,15 +7,20 @@ so a failure of the interpreter cannot be taken for one of the program's, or the
 # ruff: noqa: S102, BLE001
 from __future__ import annotations
 
+import builtins
 import os
 import sys
 from types import CodeType, ModuleType, WrapperDescriptorType
 
 TYPE_CHECKING = False  # importing typing would double the start-up time
 if TYPE_CHECKING:
+    from ast import AST
     from typing import Any, NoReturn
 
 FAR = 1000005  # 2 plus a prime, so that no residue class holds both
+
+# The built-ins with which tests judge a result. Not those that problems ask for by name, such as sum, max and filter.
+JUDGES = ("abs", "all", "any", "bool", "dict", "float", "int", "isinstance", "len", "list", "round", "set", "sorted", "str", "tuple")
 
 
 def take(name: str) -> bytes:
@@ -100,6 +105,21 @@ def measurable(value: Any) -> Any:
     return value
 
 
+def pin_judges(nodes: list[AST]) -> None:
+    """Makes a test call `abs` as `__abs_judge__`, and so on, which a program's own `abs` does not replace."""
+    import ast
+
+    called = [node.func for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)]
+    bound = {getattr(node, field, None) for node in nodes for field in ("name", "asname", "arg")}
+    bound |= {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    # A test that calls nothing else is testing the program's function of that name.
+    if "*" in bound or all(hasattr(builtins, name.id) for name in called):
+        return
+    for name in called:
+        if name.id in JUDGES and name.id not in bound:
+            name.id = f"__{name.id}_judge__"
+
+
 def load_test(source: bytes) -> CodeType:
     """Compiles a test so that what it compares goes through honest() or measurable() first."""
     import ast
@@ -118,6 +138,7 @@ def load_test(source: bytes) -> CodeType:
                 gap = node.args[0]
                 if isinstance(gap, ast.BinOp) and isinstance(gap.op, ast.Sub):
                     gap.left, gap.right = through("__measurable__", gap.left), through("__measurable__", gap.right)
+    pin_judges(nodes)
     if b"random" in source:
         import random
 
@@ -162,7 +183,8 @@ def run_asserts() -> None:
         prelude = load_prelude()
     except (SyntaxError, ValueError) as error:
         give_up("bad test", error)
-    steps = map(exec, (prelude, load_program(), test), [namespace("program")] * 3)
+    keep_judges = compile("\n".join(f"__{name}_judge__ = {name}" for name in JUDGES), "prelude.py", "exec")
+    steps = map(exec, (prelude, keep_judges, load_program(), test), [namespace("program")] * 4)
     del test
     sys.modules["program"].__dict__.update(__honest__=honest, __measurable__=measurable)
     blindfold()
