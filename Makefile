@@ -17,19 +17,21 @@ demo: lean
 	bin/assay demo
 
 # A test that needs public data or an outside program skips without it. docs/development.md lists them.
+# Vetting is left to the linter.
 test: lean
-	go test -timeout 30m ./...
+	go test -vet=off -timeout 30m ./...
 
 test-python: build
 	cd python && pytest -q
 
 # The code in which goroutines share state. Of the slow packages, only the tests that run it side by side.
 race:
-	CGO_ENABLED=1 go test -race -short ./eval ./env/server ./scoring ./scoring/internal/judge ./scoring/internal/program \
+	$(RACE) ./eval ./env/server ./scoring ./scoring/internal/judge ./scoring/internal/program \
 		./lean/internal/cache ./lean/internal/pool ./lean/internal/script \
 		./internal/endpoint ./internal/journal ./internal/atomicfile ./internal/scratch ./internal/modelserver
-	CGO_ENABLED=1 go test -race -short -run '$(RACE_TESTS)' ./cmd/assay ./eval/internal/report ./lean ./scoring/internal/code ./internal/hub
+	$(RACE) -run '$(RACE_TESTS)' ./cmd/assay ./eval/internal/report ./lean ./scoring/internal/code ./internal/hub
 
+RACE := CGO_ENABLED=1 go test -race -short -vet=off -gcflags=all=-dwarf=false
 RACE_TESTS := ServeUnderLoad|OrderOfArrival|WatchGoesOn|DataCheckAnswers|VerifiersFailures|TheServerAnswers
 RACE_TESTS := $(RACE_TESTS)|CancelAndClose|KillFromOutside|Shapes|CodeforcesChecker|RemoteOutage|ManyAtOnce
 
@@ -37,9 +39,10 @@ lint:
 	golangci-lint run ./...
 	ruff check .
 
+# The macOS build is thrown away, so it is not optimised.
 typecheck:
 	go build ./...
-	GOOS=darwin go build ./...
+	GOOS=darwin go build -gcflags='all=-N -l -dwarf=false' ./...
 	git ls-files '*.py' | grep -v -e test -e '^python/' | xargs -n1 mypy --strict --ignore-missing-imports
 	cd python && mypy
 
