@@ -80,8 +80,10 @@ fuzz:
 test-load: lean
 	go test -count=1 -v -run ServeUnderLoad ./cmd/assay -load 1m
 
-# Needs python/tests/peers/requirements.txt in the python3 on PATH (3.12 or later), lean on PATH, and ASSAY_TEST_DATA.
+# Needs python/tests/peers/requirements.txt in the python3 on PATH (3.12 or later), lean on PATH, ASSAY_TEST_DATA,
+# and the two interpreters with verifiers.
 test-peers: lean
+	go test -count=1 -v -run TheLibrarysOwn ./cmd/assay -each-environment
 	cd python && python3 -m pytest -s tests/peers/test_clients.py
 
 # Needs torch, transformers[serving], accelerate, tensorboard and wandb in the python3 on PATH.

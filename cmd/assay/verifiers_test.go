@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"net/http"
 	"os"
@@ -17,6 +18,8 @@ import (
 
 	"github.com/proofassay/assay/internal/testkit"
 )
+
+var eachEnvironment = flag.Bool("each-environment", false, "compare every kind of verifiers environment, which takes minutes")
 
 // verifiersPython returns the Python for sums-v0 or sums-v1, and makes both importable.
 func verifiersPython(t *testing.T, environment string) string {
@@ -74,15 +77,19 @@ func TestVerifiersRewardsAreTheLibrarysOwn(t *testing.T) {
 		environment, args string
 		accuracy          float64
 		longest           int
+		always            bool
 	}{
-		{"sums-v0", `{}`, 4.0 / 6, 3},
-		{"sums-v0", `{"kind": "multi"}`, 5.0 / 6, 7},
-		{"sums-v0", `{"kind": "tools"}`, 5.0 / 6, 5},
-		{"sums-v0", `{"kind": "group"}`, 1, 3},
-		{"sums-v1", `{}`, 2.0 / 3, 3},
-		{"sums-v1", `{"again": true}`, 1, 5},
+		{"sums-v0", `{}`, 4.0 / 6, 3, false},
+		{"sums-v0", `{"kind": "multi"}`, 5.0 / 6, 7, false},
+		{"sums-v0", `{"kind": "tools"}`, 5.0 / 6, 5, true},
+		{"sums-v0", `{"kind": "group"}`, 1, 3, false},
+		{"sums-v1", `{}`, 2.0 / 3, 3, true},
+		{"sums-v1", `{"again": true}`, 1, 5, false},
 	} {
 		t.Run(c.environment+c.args, func(t *testing.T) {
+			if !c.always && !*eachEnvironment {
+				t.Skip("needs -each-environment")
+			}
 			server := testkit.NewServer(t, adder)
 			args, out := bridged(t, "eval", c.environment, c.args, server, "--concurrency", "2")
 			exits(t, 0, args...)
